@@ -1,0 +1,33 @@
+"""Gene regulatory networks from expression time series."""
+
+from importlib import import_module
+from typing import Any
+
+from grn.version import __version__
+
+# Names load on first use, so that `import grn` and `grn --help` need no numerical library.
+_HOMES = {
+    "InputError": "grn.data_loaders.errors",
+    "L1MC3Classifier": "grn.estimators.l1mc3",
+    "L1MC3Regressor": "grn.estimators.l1mc3",
+    "BssWssSelector": "grn.estimators.ranking",
+    "PseudoVariableLasso": "grn.estimators.pseudo_lasso",
+    "Network": "grn.network",
+    "TimeCourse": "grn.timecourse",
+    "infer": "grn.inference",
+    "read_expression": "grn.inputs",
+    "read_network": "grn.network",
+    "score": "grn.scoring",
+    "simulate": "grn.simulation",
+}
+__all__ = ["__version__", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'grn' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

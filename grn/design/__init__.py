@@ -1,0 +1,1 @@
+"""Designs turn a time course into one regression problem for each gene."""

@@ -1,0 +1,1 @@
+"""scikit-learn estimators on the solvers that the networks use."""

@@ -1,0 +1,1 @@
+"""Where blocks of targets are solved: threads or a cluster, with checkpoints."""

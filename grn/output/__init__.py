@@ -1,0 +1,1 @@
+"""Files, plots and the report, made from a finished result."""

@@ -1,0 +1,86 @@
+"""What a method is given, and what it returns.
+
+Columns are gathered into *terms*: all the columns of one regulator, or of one nuisance such as a
+push. A term's columns are adjacent, and an edge is present when any of them is.
+"""
+
+from dataclasses import dataclass, field
+from threading import Lock
+
+import numpy as np
+
+from grn.arrays import Bools, Floats, Ints, kernel
+
+GRAM_BYTES = 800 * 2**20
+
+
+class Gram:
+    """Inner products of a design matrix's columns, shared by all targets and threads."""
+
+    def __init__(self, columns: Floats, targets: int) -> None:
+        """`columns` is the transposed design matrix; `targets` is how many responses share it."""
+        self.columns = np.ascontiguousarray(columns, dtype=np.float64)
+        self.targets = targets
+        self._matrix: Floats | None = None
+        self._lock = Lock()
+
+    @property
+    def matrix(self) -> Floats:
+        """X'X, or a 0 x 0 array where it would not fit or pay: kernels read it by `gram_row`."""
+        with self._lock:
+            if self._matrix is None:
+                count = len(self.columns)
+                # A target asks for tens of rows, and one product is many times faster by the row.
+                pays = count <= 500 * self.targets and 8 * count**2 <= GRAM_BYTES
+                self._matrix = self.columns @ self.columns.T if pays else np.zeros((0, 0))
+            return self._matrix
+
+    def __reduce__(self) -> tuple[type["Gram"], tuple[Floats, int]]:
+        return Gram, (self.columns, self.targets)  # a worker multiplies faster than it receives
+
+
+@kernel
+def gram_row(matrix: Floats, columns: Floats, row: int, scratch: Floats) -> Floats:
+    """Return a row of X'X, not to be written to. It is `scratch` where it had to be computed."""
+    if len(matrix):
+        return matrix[row]
+    for other in range(len(columns)):
+        total = 0.0
+        for sample in range(columns.shape[1]):
+            total += columns[row, sample] * columns[other, sample]
+        scratch[other] = total
+    return scratch
+
+
+@dataclass(frozen=True, kw_only=True)
+class Block:
+    """Some targets' regressions on one design matrix.
+
+    The design has centred and scaled everything, so there is no intercept to fit and a method
+    must not standardise again. It may rescale all columns by one constant.
+    """
+
+    gram: Gram
+    responses: Floats  # targets x rows
+    starts: Ints  # term t owns columns starts[t]:starts[t + 1]
+    nuisance: Bools  # terms that compete for the fit but are no edges
+    log_odds: Floats  # targets x terms; -inf excludes a term, +inf forces it in, unpenalised
+    flat_log_odds: float  # of a regulator about which nothing is known
+    seeds: Ints  # for each target, the seed of a generator of its own
+    folds: Ints  # for each row, its series; held-out sets keep these together
+    groups: Ints | None = None  # the user's group of each term, numbered from 0
+    state: Ints | None = None  # the last round's `Solution.state`
+    scaled_prior: bool = False  # columns are scaled so that coefficients are a priori N(0, sigma^2)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Solution:
+    """A block's answers. Every array has one row for each target, and no NaN."""
+
+    score: Floats  # targets x terms; ranks edges across targets; 0 for an excluded term
+    support: Floats  # targets x terms, in [0, 1]: how surely the target uses it; feeds the hubs
+    coefficients: Floats  # targets x columns
+    edge_columns: dict[str, Floats] = field(default_factory=dict)  # each targets x terms
+    diagnostics: dict[str, Floats] = field(default_factory=dict)  # one number for each target
+    curves: dict[str, Floats] = field(default_factory=dict)  # small fixed-size arrays for plots
+    state: Ints | None = None

@@ -1,0 +1,28 @@
+"""The validated data, in an order that depends on their content alone."""
+
+from dataclasses import dataclass
+
+from grn.arrays import Floats, Ints
+
+NO_SERIES = -1
+
+
+@dataclass(frozen=True, kw_only=True)
+class TimeCourse:
+    """Expression of genes in samples.
+
+    Genes are in order of name. Samples are in order of series, then time; those with no time axis
+    come last. Samples that share a series and a time are replicates: repeated measurements of one
+    path.
+    """
+
+    genes: tuple[str, ...]
+    values: Floats  # samples x genes, as read; NaN where missing
+    series: Ints  # for each sample, from 0, or NO_SERIES
+    times: Floats  # for each sample; NaN with NO_SERIES
+    perturbed: Ints  # for each sample, the gene that was knocked out or down, or -1
+    scale: str  # counts, linear or log
+    series_names: tuple[str, ...]
+    sample_names: tuple[str, ...]
+    layout: str = ""
+    notes: tuple[str, ...] = ()
