@@ -1,0 +1,118 @@
+"""The inferred network: select its edges, hand it to NetworkX, write it and read it back."""
+
+from dataclasses import replace
+from numbers import Integral
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+import pandas as pd
+
+from grn.data_loaders.errors import InputError
+from grn.output import archive, graphs, tables
+from grn.output.files import SUFFIXES, FilePath, check_outputs
+from grn.output.saved import Source, load_result
+from grn.result import RULES, Result
+from grn.settings import METHODS
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+class Network(Result):
+    """Ranked edges (`edges`), the selected ones (`selected`), and the evidence behind them."""
+
+    def select(
+        self, *, fdr: float | None = None, threshold: float | None = None, top: int | None = None
+    ) -> Self:
+        """Return the same ranking with another selection. An edge of score 0 is never selected.
+
+        `fdr` keeps q-values at or below it. `threshold` keeps what is strictly above it in the
+        method's own measure: probability, importance or, for the lasso, score. `top` keeps the
+        best so many.
+        """
+        rule = dict(zip(RULES, (fdr, threshold, top), strict=True))
+        if sum(value is not None for value in rule.values()) != 1:
+            raise InputError("Give exactly one of fdr, threshold and top.")
+        selected = self.edges["score"].to_numpy() != 0
+        if fdr is not None:
+            selected &= self._within_fdr(fdr)
+        elif threshold is not None:
+            selected &= self._above(threshold)
+        elif isinstance(top, Integral) and top >= 0:
+            selected &= np.cumsum(selected) <= top
+        else:
+            raise InputError(f"top is {top!r}; give a whole number of edges, 0 or more.")
+
+        edges = self.edges.copy(deep=False)
+        if "selected" in edges:
+            edges["selected"] = selected
+        else:
+            edges.insert(4 if "effect" in edges else 3, "selected", selected)
+        settings = {name: value for name, value in self.settings.items() if name not in RULES}
+        settings |= {name: value for name, value in rule.items() if value is not None}
+        groups = None if self.groups is None else _select_groups(self.groups, edges, threshold)
+        return replace(self, edges=edges, settings=settings, groups=groups)
+
+    def to_networkx(self) -> "nx.DiGraph":
+        """Return a directed graph of every gene and the selected edges."""
+        return graphs.to_networkx(self)
+
+    def write(self, path: FilePath) -> None:
+        """Write a file, whole or not at all, in the format that its suffix names.
+
+        .tsv and .csv hold the ranking, .graphml and .sif the selected edges and every gene,
+        .grn the whole result, and .html the report.
+        """
+        check_outputs([path], [], SUFFIXES)
+        suffix = Path(path).suffix.lower()
+        if suffix == ".html":
+            from grn.output.report import write_report  # loads the template and drawing libraries
+
+            write_report(self, path)
+        elif suffix == ".grn":
+            archive.write_archive(self, path)
+        elif suffix == ".graphml":
+            graphs.write_graphml(self, path)
+        elif suffix == ".sif":
+            graphs.write_sif(self, path)
+        else:
+            tables.write_table(self.edges, path, for_spreadsheets=True)
+
+    def _within_fdr(self, fdr: float) -> np.ndarray:
+        if not 0 < fdr <= 1:
+            raise InputError(f"fdr is {fdr}; give a rate above 0 and at most 1, such as 0.1.")
+        if "q_value" not in self.edges:
+            raise InputError("These edges have no q-values. Select by threshold or top instead.")
+        return self.edges["q_value"].to_numpy() <= fdr
+
+    def _above(self, threshold: float) -> np.ndarray:
+        if self.settings.get("method") in METHODS:
+            column = METHODS[self.settings["method"]].threshold_on
+        else:  # an edge table does not name its method, but each method has its own columns
+            column = next(c for c in ("importance", "probability", "score") if c in self.edges)
+        if np.isnan(threshold) or (column != "score" and not 0 <= threshold <= 1):
+            raise InputError(f"threshold is {threshold}, which no {column} can be compared with.")
+        above = self.edges[column].to_numpy() > threshold
+        if "group" in self.edges and "member_importance" in self.edges:
+            # A regulator that is alone in its group has no importance within it.
+            above &= ~(self.edges["member_importance"].to_numpy() <= threshold)
+        return above
+
+
+def _select_groups(
+    groups: pd.DataFrame, edges: pd.DataFrame, threshold: float | None
+) -> pd.DataFrame:
+    """Bring the table of groups into line with the selected edges."""
+    keys = ["target", "group"]
+    chosen = edges.loc[edges["selected"], [*keys, "regulator"]].astype(object)
+    joined = chosen.groupby(keys)["regulator"].agg(",".join)
+    members = joined.reindex(pd.MultiIndex.from_frame(groups[keys])).astype(object)
+    # By the threshold a group can act on a target though no one member stands out.
+    acts = members.notna() if threshold is None else groups["importance"] > threshold
+    return groups.assign(selected=acts.to_numpy(), members=members.to_numpy(na_value=""))
+
+
+def read_network(path: Source) -> Network:
+    """Read a saved result: a .grn file, GraphML, or an edge table from grn or another tool."""
+    return Network(**vars(load_result(path)))

@@ -1,0 +1,136 @@
+"""The .grn file: a whole result as a zip of `result.json` and .npy arrays, with no pickle.
+
+A table is stored by columns. A column of text is an array of codes, with its distinct values in
+`result.json`.
+"""
+
+import math
+import zipfile
+import zlib
+from typing import Any
+
+import numpy as np
+import orjson
+import pandas as pd
+
+from grn.data_loaders.errors import InputError
+from grn.output.files import FilePath, atomic_write
+from grn.result import Result
+
+FORMAT_VERSION = 1
+MAX_BYTES = 4 * 2**30  # unpacked; 20,000 genes with 2 million edges take about 0.2 GiB
+MAX_JSON_BYTES = 2**27
+_MANIFEST = "result.json"
+_PLAIN = ("genes", "genes_complete", "settings", "chosen", "data_summary", "notes")
+_TABLES = ("edges", "targets", "samples", "credible_sets", "groups")
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
+    *(AttributeError, LookupError, TypeError, ValueError),
+)
+
+
+def write_archive(result: Result, path: FilePath) -> None:
+    arrays = {"observed": result.observed, "fitted": result.fitted}
+    arrays |= {f"curves/{name}": values for name, values in result.curves.items()}
+    tables: dict[str, list] = {}
+    for name in _TABLES:
+        if (table := getattr(result, name)) is None:
+            continue
+        tables[name] = []
+        for number, (heading, column) in enumerate(table.items()):
+            values, labels = column.to_numpy(), None
+            if values.dtype.kind not in "biuf":
+                codes, distinct = pd.factorize(column)
+                values, labels = codes.astype(np.int32), distinct.tolist()
+            arrays[f"{name}/{number}"] = values
+            tables[name].append({"name": heading, "labels": labels})
+    manifest = {"format": "grn", "format_version": FORMAT_VERSION}
+    manifest |= {name: getattr(result, name) for name in _PLAIN}
+    manifest |= {
+        "tables": tables,
+        "target_names": result.targets.index.tolist(),
+        "curves": list(result.curves),
+    }
+    # Not compressed: deflating floats takes many times as long as writing them.
+    with atomic_write(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+        text = orjson.dumps(manifest, option=orjson.OPT_SERIALIZE_NUMPY)
+        archive.writestr(zipfile.ZipInfo(_MANIFEST), text)
+        for name, values in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, values, allow_pickle=False)
+
+
+def read_archive(path: FilePath) -> Result:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _checked(_unpack(archive, _manifest(archive, path)))
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        raise InputError(
+            f"{path} is damaged, or is not a result saved by grn ({error}). "
+            "Copy it again, or run `grn infer` again."
+        ) from error
+
+
+def _manifest(archive: zipfile.ZipFile, path: FilePath) -> dict[str, Any]:
+    unpacked = sum(member.file_size for member in archive.infolist())
+    if unpacked > MAX_BYTES or archive.getinfo(_MANIFEST).file_size > MAX_JSON_BYTES:
+        raise InputError(
+            f"{path} unpacks to more than the limit of {MAX_BYTES // 2**30} GiB "
+            f"({MAX_JSON_BYTES // 2**20} MiB of text). Save the edges as .tsv instead."
+        )
+    with archive.open(_MANIFEST) as member:
+        manifest = orjson.loads(member.read(MAX_JSON_BYTES))
+    if manifest["format_version"] > FORMAT_VERSION:
+        raise InputError(
+            f"{path} is in format {manifest['format_version']}, from a newer grn; "
+            f"this one reads format {FORMAT_VERSION}. Upgrade grn."
+        )
+    return manifest
+
+
+def _unpack(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Result:
+    fields = {name: manifest[name] for name in _PLAIN}
+    for name in set(_TABLES) & set(manifest["tables"]):
+        columns = {}
+        for number, column in enumerate(manifest["tables"][name]):
+            values = _array(archive, f"{name}/{number}")
+            if column["labels"] is not None:
+                values = np.array([*column["labels"], None], dtype=object)[values]
+            columns[column["name"]] = values
+        index = pd.Index(manifest["target_names"], name="target") if name == "targets" else None
+        fields[name] = pd.DataFrame(columns, index=index, copy=False)
+    fields |= {name: tuple(fields[name]) for name in ("genes", "notes")}
+    fields |= {name: dict(fields[name]) for name in ("settings", "chosen")}
+    fields |= {name: _array(archive, name) for name in ("observed", "fitted")}
+    curves = {name: _array(archive, f"curves/{name}") for name in set(manifest["curves"])}
+    return Result(**fields, curves=curves)
+
+
+def _array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
+    with archive.open(f"{name}.npy") as member:
+        # numpy allocates what the header claims, so hold that to the member's size first.
+        np.lib.format.read_magic(member)
+        shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+        size = archive.getinfo(member.name).file_size - member.tell()
+        if dtype.kind not in "biuf" or math.prod(shape) * dtype.itemsize != size:
+            raise ValueError(f"{name} is not a whole array of numbers")
+        member.seek(0)
+        return np.lib.format.read_array(member, allow_pickle=False)
+
+
+def _checked(result: Result) -> Result:
+    edges, shape = result.edges, (len(result.samples), len(result.genes))
+    agree = (
+        all(isinstance(gene, str) for gene in result.genes)
+        and len(set(result.genes)) == len(result.genes)
+        and all(edges[end].isin(result.genes).all() for end in ("regulator", "target"))
+        and edges["score"].dtype.kind in "iuf"
+        and ("selected" not in edges or edges["selected"].dtype == bool)
+        and all(not each.size or each.shape == shape for each in (result.observed, result.fitted))
+        and all(len(curve) == len(result.targets) for curve in result.curves.values())
+    )
+    if not agree:
+        raise ValueError("its tables disagree")
+    return result

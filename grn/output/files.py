@@ -1,0 +1,75 @@
+"""Outputs are checked before the long work, and then written whole or not at all."""
+
+import os
+import shutil
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from grn.data_loaders.errors import InputError
+
+FilePath = str | os.PathLike[str]
+SUFFIXES = (".tsv", ".csv", ".graphml", ".sif", ".grn", ".html")  # those of Network.write
+
+
+def check_outputs(
+    outputs: Iterable[FilePath | None],
+    inputs: Iterable[object],
+    suffixes: Collection[str] | None = None,
+) -> None:
+    """Raise InputError unless every output can be written without harm.
+
+    `suffixes` defaults to those of `Network.write`; an empty collection allows any. Outputs that
+    are None and inputs that are not paths are passed over.
+    """
+    allowed = SUFFIXES if suffixes is None else suffixes
+    sources = [Path(each) for each in inputs if isinstance(each, str | os.PathLike)]
+    seen: set[Path] = set()
+    for path in (Path(each) for each in outputs if each is not None):
+        with _explained(path):
+            real = Path(os.path.realpath(path))
+            if any(_same_file(path, source) for source in sources):
+                raise InputError(f"{path} is one of the inputs. Give the output another name.")
+            if real in seen:
+                raise InputError(f"{path} is named twice as an output. Give each its own name.")
+            if path.exists() and not path.is_file():
+                raise InputError(f"{path} is a folder or a device. Give the name of a file.")
+            if allowed and path.suffix.lower() not in allowed:
+                raise InputError(
+                    f"{path}: the suffix picks the format, and must be one of {', '.join(allowed)}."
+                )
+            if not real.parent.is_dir():
+                raise InputError(f"{path}: the folder {path.parent} does not exist. Create it.")
+            if not os.access(real.parent, os.W_OK | os.X_OK):
+                raise InputError(f"{path}: the folder {path.parent} is read-only. Choose another.")
+            if path.exists() and not os.access(path, os.W_OK):
+                raise InputError(f"{path} is read-only. Give the output another name.")
+        seen.add(real)
+
+
+@contextmanager
+def atomic_write(path: FilePath) -> Iterator[Path]:
+    """Yield a temporary path, which takes the place of `path` if the block ends well."""
+    real = Path(os.path.realpath(path))  # write through a link, and leave the link in place
+    temporary = real.with_name(f".grn-{os.urandom(6).hex()}{Path(path).suffix}")
+    with _explained(Path(path)):
+        try:
+            temporary.touch(exist_ok=False)
+            if real.exists():
+                shutil.copymode(real, temporary)  # a private file stays private
+            yield temporary
+            temporary.replace(real)
+        finally:
+            temporary.unlink(missing_ok=True)
+
+
+def _same_file(one: Path, other: Path) -> bool:
+    return one.exists() and other.exists() and one.samefile(other)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error

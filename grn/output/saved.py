@@ -1,0 +1,87 @@
+"""A result from whatever holds one: a .grn file, GraphML, an edge table or a DataFrame."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from grn.data_loaders.edges import read_edges
+from grn.data_loaders.errors import InputError
+from grn.output.archive import read_archive
+from grn.output.files import FilePath
+from grn.output.graphs import CHOSEN_PREFIX
+from grn.result import SAVE_WHOLE, Result
+
+Source = Result | pd.DataFrame | FilePath
+RANKED_PER_TARGET = 100  # the fewest candidates that grn's table lists for a target
+
+
+def load_result(source: Source) -> Result:
+    """Return a result whose edges are best first, with no pair twice."""
+    if isinstance(source, Result):
+        return source
+    result = load_as_written(source)
+    edges = result.edges.sort_values("score", ascending=False, kind="stable")
+    return replace(result, edges=edges.drop_duplicates(["regulator", "target"], ignore_index=True))
+
+
+def load_as_written(source: Source) -> Result:
+    """Return a result whose edges are in the source's own order."""
+    if isinstance(source, Result):
+        return source
+    if isinstance(source, pd.DataFrame):
+        return _from_table(read_edges(source))
+    path = Path(source)
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Check the name and the folder.")
+    suffix = path.suffix.lower()
+    if suffix in (".sif", ".html"):
+        raise InputError(f"{path}: a {suffix} file holds no ranking to read back. {SAVE_WHOLE}")
+    if suffix == ".grn":
+        return read_archive(path)
+    return _read_graphml(path) if suffix == ".graphml" else _from_table(read_edges(path))
+
+
+def _from_table(edges: pd.DataFrame) -> Result:
+    regulators, targets = set(edges["regulator"].unique()), edges["target"].value_counts()
+    # grn's own table, uncut, names every gene that was modelled. Any other list may have been cut
+    # short, and taking its genes for all that were measured would flatter its score.
+    uncut = (
+        {"effect", "selected"} <= set(edges)
+        and not edges["selected"].all()
+        and targets.min() >= min(RANKED_PER_TARGET, len(regulators) - 1)
+    )
+    genes = tuple(sorted(regulators | set(targets.index)))
+    return Result(edges=edges, genes=genes, genes_complete=bool(uncut))
+
+
+def _read_graphml(path: Path) -> Result:
+    import networkx as nx
+
+    try:
+        graph = nx.read_graphml(path)
+        rows = [data | {"regulator": one, "target": two} for one, two, data in graph.edges.data()]
+        edges = pd.DataFrame(rows, columns=None if rows else ["regulator", "target", "score"])
+        score = pd.to_numeric(edges.get("score", edges.get("weight", 1.0)))
+    except (nx.NetworkXError, SyntaxError, OSError, LookupError, TypeError, ValueError) as error:
+        raise InputError(f"{path} cannot be read as GraphML ({error}). Save it again.") from error
+    if not graph.is_directed():
+        raise InputError(f"{path} is an undirected graph. Save it with regulator-to-target edges.")
+    edges = edges.assign(score=score, selected=True).astype({"score": float})
+    if edges["score"].isna().any():
+        raise InputError(f"{path}: some edges have a score and some have none. Score them all.")
+    first = [name for name in ("regulator", "target", "score", "effect") if name in edges]
+    rest = [name for name in edges if name not in (*first, "selected", "interaction")]
+    edges = edges[[*first, "selected", *rest]].sort_values("score", ascending=False, kind="stable")
+
+    data = {name: value for name, value in graph.graph.items() if not name.endswith("_default")}
+    chosen = {name: data.pop(name) for name in list(data) if name.startswith(CHOSEN_PREFIX)}
+    explained = pd.Series(nx.get_node_attributes(graph, "explained"), dtype=float)
+    return Result(
+        edges=edges.reset_index(drop=True),
+        genes=tuple(graph),
+        genes_complete="version" in data and "method" in data,  # grn's own holds every gene
+        targets=explained.rename_axis("target").to_frame("explained"),
+        settings=data,
+        chosen={name.removeprefix(CHOSEN_PREFIX): value for name, value in chosen.items()},
+    )

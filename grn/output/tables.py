@@ -1,0 +1,90 @@
+"""Tables as text. pandas' `to_csv` takes several times as long over a genome's edges."""
+
+import csv
+import io
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+import orjson
+import pandas as pd
+
+from grn.data_loaders.errors import InputError
+from grn.data_loaders.spreadsheet import protect
+from grn.output.files import FilePath, atomic_write
+
+CHUNK_ROWS = 50_000
+
+
+def write_table(
+    table: pd.DataFrame,
+    path: FilePath,
+    *,
+    separator: str | None = None,
+    for_spreadsheets: bool = False,
+) -> None:
+    """Write a table under its header, with commas if the suffix is .csv and else with tabs.
+
+    Numbers keep every digit. `for_spreadsheets` marks text that would run there as a formula.
+    """
+    separator = separator or ("," if Path(path).suffix.lower() == ".csv" else "\t")
+
+    def cell(text: str) -> str:
+        return _quoted(protect(text) if for_spreadsheets else text, separator)
+
+    with atomic_write(path) as temporary, temporary.open("wb") as file:
+        file.write(f"{separator.join(map(cell, table.columns))}\n".encode())
+        file.writelines(lines(table, separator, cell))
+
+
+def lines(table: pd.DataFrame, separator: str, text_cell: Callable[[str], str]) -> Iterator[bytes]:
+    """Yield a table's rows as UTF-8, many lines at a time."""
+    for rows in cell_chunks(table, text_cell):
+        yield b"\n".join(map(separator.encode().join, rows)) + b"\n"
+
+
+def cell_chunks(
+    table: pd.DataFrame, text_cell: Callable[[str], str]
+) -> Iterator[Iterator[tuple[bytes, ...]]]:
+    """Yield runs of rows of cells. A missing value is an empty cell."""
+    columns = [_formatter(column, text_cell) for _, column in table.items()]
+    for start in range(0, len(table), CHUNK_ROWS):
+        rows = slice(start, start + CHUNK_ROWS)
+        yield zip(*(cells(rows) for cells in columns), strict=True)
+
+
+def unquoted(text: str) -> str:
+    """Return a cell for a tab-separated format that knows no quotation marks."""
+    if any(mark in text for mark in "\t\r\n"):
+        raise InputError(
+            f"This format cannot hold the tab or line break in the name {text!r}. "
+            "Rename the gene, or write .tsv or .graphml."
+        )
+    return text
+
+
+def _quoted(text: str, separator: str) -> str:
+    line = io.StringIO()
+    # Where a spreadsheet splits at commas or semicolons too, what follows one could be a formula.
+    quoting = csv.QUOTE_ALL if any(mark in text for mark in ",;\t") else csv.QUOTE_MINIMAL
+    csv.writer(line, delimiter=separator, quoting=quoting).writerow([text])
+    return line.getvalue().removesuffix("\r\n") if text else ""
+
+
+def _formatter(column: pd.Series, text_cell: Callable[[str], str]) -> Callable[[slice], list]:
+    """Return a function that gives the cells of a range of rows."""
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
+        values = np.ascontiguousarray(column)
+        return lambda rows: _number_cells(values[rows])
+    codes, distinct = pd.factorize(column)
+    cells = np.array([*(text_cell(str(each)).encode() for each in distinct), b""], dtype=object)
+    return lambda rows: cells[codes[rows]].tolist()  # a missing value has the code -1
+
+
+def _number_cells(values: np.ndarray) -> list[bytes]:
+    # orjson writes the shortest digits that read back exactly, ten times as fast as repr.
+    array = orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY)
+    cells = array[1:-1].replace(b"null", b"").split(b",")
+    for row in np.flatnonzero(np.isinf(values)):
+        cells[row] = b"inf" if values[row] > 0 else b"-inf"
+    return cells

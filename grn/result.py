@@ -1,0 +1,67 @@
+"""What a run leaves. `grn.network.Network` adds the methods that users call."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from grn.data_loaders.errors import InputError
+
+RULES = ("fdr", "threshold", "top")
+SAVE_WHOLE = "Save the whole result with `grn infer ... -o result.grn`, and use that file."
+
+
+def _empty_table(*columns: str) -> Any:
+    return field(default_factory=lambda: pd.DataFrame(columns=list(columns)))
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Result:
+    """Ranked edges and the evidence behind them. Only `edges` and `genes` are always there."""
+
+    edges: pd.DataFrame  # best first: regulator, target, score, effect, selected, ...
+    genes: tuple[str, ...]
+    genes_complete: bool = True  # false for a list of edges that may leave measured genes unnamed
+    targets: pd.DataFrame = field(default_factory=pd.DataFrame)  # by name: explained, diagnostics
+    settings: dict[str, Any] = field(default_factory=dict)
+    chosen: dict[str, Any] = field(default_factory=dict)  # what the run chose from the evidence
+    data_summary: str = ""
+    notes: tuple[str, ...] = ()
+    samples: pd.DataFrame = _empty_table("sample", "series", "time")
+    observed: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), np.float32))
+    fitted: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), np.float32))
+    credible_sets: pd.DataFrame = _empty_table(
+        "set", "target", "regulator", "probability", "coverage"
+    )
+    groups: pd.DataFrame | None = None
+    curves: dict[str, np.ndarray] = field(default_factory=dict)  # a row for each of `targets`
+
+    @property
+    def selected(self) -> pd.DataFrame:
+        """The selected edges; all of them in another tool's list, which has no such column."""
+        return self.edges[self.edges["selected"]] if "selected" in self.edges else self.edges
+
+    @property
+    def rule(self) -> str:
+        """How the edges were selected, such as "fdr 0.1"; empty where that is not recorded."""
+        used = [name for name in RULES if self.settings.get(name) is not None]
+        return ", ".join(f"{name} {self.settings[name]}" for name in used)
+
+    def gene_index(self, gene: str) -> int:
+        """Return a gene's place in `genes`, or raise an error that suggests names like it."""
+        if gene in self.genes:
+            return self.genes.index(gene)
+        from difflib import get_close_matches
+
+        by_case = {name.casefold(): name for name in self.genes}
+        close = [by_case[name] for name in get_close_matches(str(gene).casefold(), by_case)]
+        examples = ", ".join(close or self.genes[:3])
+        raise InputError(f"The result has no gene {gene!r}. It has, for example, {examples}.")
+
+    def __repr__(self) -> str:
+        rule = f" at {self.rule}" if self.rule else ""
+        return (
+            f"<{type(self).__name__} of {len(self.genes):,} genes: "
+            f"{len(self.selected):,} of {len(self.edges):,} ranked edges selected{rule}>"
+        )
