@@ -1,0 +1,148 @@
+"""L1MC3 (Fraley and Percival, 2015): model averaging along the lasso path."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grn.arrays import Floats, Ints, kernel
+from grn.selection.evidence import contributions, penalty_weights, term_of_columns
+from grn.selection.lars import lars_path
+from grn.selection.path import Path
+from grn.selection.path_chain import chain_length, sample_posterior
+from grn.selection.path_posterior import Posterior, exact_posterior, log_density
+from grn.selection.problem import Block, Solution
+from grn.settings import Settings
+
+SMALL_SAMPLE = 50
+_CURVE_STEPS = np.linspace(0, 1, 64)
+
+
+@dataclass(frozen=True)
+class Average:
+    """One target's model average."""
+
+    coefficients: Floats
+    probability: Floats  # of each term
+    median_lambda: float
+    diagnostics: dict[str, float]
+    curves: dict[str, Floats]
+
+
+class Averager:
+    """The priors of a block's targets, and the averaging of any path under them."""
+
+    def __init__(self, block: Block, settings: Settings) -> None:
+        chain_length(settings)
+        self.block, self.settings = block, settings
+        self.owners = term_of_columns(block)
+        # The per-variable prior takes the log odds as they are; tilting would count them twice.
+        self._weights = penalty_weights(block, tilted=settings.model_prior != "variable")
+
+    def weights(self, target: int) -> Floats:
+        """The penalty weight of each column."""
+        return self._weights[target][self.owners]
+
+    def posterior(self, target: int, path: Path) -> Posterior:
+        """The exact posterior, under the prior that was asked for or that suits the sample."""
+        prior = self.settings.model_prior
+        if prior is None:
+            prior = "sparsity" if path.samples <= SMALL_SAMPLE else "flat"
+        if prior == "flat":
+            return exact_posterior(path, 0.0)
+        log_odds = self.block.log_odds[target]
+        free = np.isfinite(log_odds)
+        if prior == "variable":
+            sums = np.zeros(len(path.floors))
+            odds = np.where(free, log_odds, 0.0)
+            _sum_over_terms(sums, odds, path.offsets, path.columns, self.owners)
+            return exact_posterior(path, sums)
+        sizes, candidates = path.sizes, max(free[self.owners].sum(), 1)
+        return exact_posterior(path, sizes * np.log(np.maximum(sizes, 1) / (2 * np.e * candidates)))
+
+    def average(self, target: int, path: Path) -> Average:
+        """Average the path's models."""
+        posterior = exact = self.posterior(target, path)
+        mixing: dict[str, float] = {}
+        if self.settings.chain:
+            seed = int(self.block.seeds[target])
+            posterior, mixing = sample_posterior(path, exact, self.settings, seed)
+        coefficients, probability = np.zeros(path.width), np.zeros(len(self.block.nuisance))
+        entries = path.offsets, path.columns, path.bases, path.slopes, self.owners
+        _average(coefficients, probability, posterior.masses, posterior.means, *entries)
+        diagnostics = {"lambda": posterior.median, "model_size": posterior.masses @ path.sizes}
+        curves = _curves(path, exact)
+        return Average(coefficients, probability, posterior.median, diagnostics | mixing, curves)
+
+
+def solve(block: Block, settings: Settings) -> Solution:
+    """Trace each target's lasso path and average the models on it."""
+    averager = Averager(block, settings)
+    averages = [
+        averager.average(target, lars_path(block.gram, response, averager.weights(target)))
+        for target, response in enumerate(block.responses)
+    ]
+    coefficients = np.array([average.coefficients for average in averages])
+    probability = np.array([average.probability for average in averages])
+    score = contributions(block, coefficients)
+    probability[score == 0] = 0.0  # a forced term of a constant response is no edge
+    return Solution(
+        score=score,
+        support=probability,
+        coefficients=coefficients,
+        edge_columns={"probability": probability},
+        diagnostics=_stack([average.diagnostics for average in averages]),
+        curves=_stack([average.curves for average in averages]),
+    )
+
+
+def _stack(rows: list[dict]) -> dict[str, Floats]:
+    return {name: np.array([row[name] for row in rows], dtype=float) for name in rows[0]}
+
+
+def _curves(path: Path, posterior: Posterior) -> dict[str, Floats]:
+    """The posterior from the largest lambda to a little past the end of its mass."""
+    lambdas = density = np.zeros(len(_CURVE_STEPS))
+    if path.knots[0] > 0:
+        last = posterior.masses.cumsum().searchsorted(0.9999)
+        end = max(0.7 * path.knots[last + 1], path.knots[-1])
+        lambdas = path.knots[0] * (end / path.knots[0]) ** _CURVE_STEPS
+        density = np.exp(log_density(path, posterior, lambdas))
+    sizes = path.sizes[path.piece_at(lambdas)].astype(float)
+    return {"path_lambda": lambdas, "path_posterior": density, "path_size": sizes}
+
+
+@kernel
+def _sum_over_terms(
+    sums: Floats, values: Floats, offsets: Ints, columns: Ints, owners: Ints
+) -> None:
+    """For each piece, add up the values of the terms that have an active column."""
+    last_seen = np.zeros(len(values))
+    for piece in range(len(sums)):
+        for entry in range(offsets[piece], offsets[piece + 1]):
+            term = owners[columns[entry]]
+            if last_seen[term] <= piece:
+                last_seen[term] = piece + 1
+                sums[piece] += values[term]
+
+
+@kernel
+def _average(
+    coefficients: Floats,
+    probability: Floats,
+    masses: Floats,
+    means: Floats,
+    offsets: Ints,
+    columns: Ints,
+    bases: Floats,
+    slopes: Floats,
+    owners: Ints,
+) -> None:
+    """Coefficients are linear in lambda on a piece, so their mean is their value at its mean."""
+    last_seen = np.zeros(len(probability))
+    for piece, mass in enumerate(masses):
+        for entry in range(offsets[piece], offsets[piece + 1]):
+            coefficients[columns[entry]] += mass * (bases[entry] - means[piece] * slopes[entry])
+            term = owners[columns[entry]]
+            if last_seen[term] <= piece:
+                last_seen[term] = piece + 1
+                probability[term] = min(probability[term] + mass, 1.0)
