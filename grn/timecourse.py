@@ -1,6 +1,9 @@
 """The validated data, in an order that depends on their content alone."""
 
 from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
 
 from grn.arrays import Floats, Ints
 
@@ -26,3 +29,11 @@ class TimeCourse:
     sample_names: tuple[str, ...]
     layout: str = ""
     notes: tuple[str, ...] = ()
+
+    def clocks(self) -> list[tuple[Floats, Ints]]:
+        """For each series, its distinct times and the number of samples at each."""
+        timed = self.series[self.series != NO_SERIES]
+        bounds = np.searchsorted(timed, np.arange(len(self.series_names) + 1))
+        return [
+            np.unique(self.times[start:end], return_counts=True) for start, end in pairwise(bounds)
+        ]

@@ -1,0 +1,260 @@
+"""Edge lists, gold standards and priors."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .errors import InputError, some
+from .grid import Grid, is_missing, is_number, plain
+from .text import Source, read_cells
+
+REGULATOR = (
+    *("regulator", "tf", "regulatorygene", "transcriptionfactor", "regulatorgene", "regulators"),
+    *("tfs", "gene1", "from", "source", "sourcegene", "node1", "parent"),
+)
+TARGET = ("target", "targetgene", "targets", "gene2", "to", "node2", "child", "gene")
+_SCORE = (
+    *("score", "importance", "weight", "edgeweight", "probability", "prob", "postprob"),
+    *("confidence", "value"),
+)
+_PRESENT = ("present", "edge", "label", "gold", "truth", "true", "class", "exists", "isedge")
+_SIGN = ("sign", "type", "mor", "effect", "mode", "regulation", "interaction")
+_SIGNS = {
+    **dict.fromkeys(("+", "activation", "activates", "activator", "positive", "up"), 1),
+    **dict.fromkeys(("-", "\u2212", "repression", "represses", "repressor", "negative"), -1),
+    **dict.fromkeys(("inhibition", "inhibits", "down"), -1),
+    **dict.fromkeys(("+-", "+/-", "?", "unknown", "dual", "regulates"), 0),
+}
+_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+_TEXT_COLUMNS = ("group", "evidence", "members")
+_FLAG_COLUMNS = ("selected", "direction_known")
+
+
+def read_edges(source: Source) -> pd.DataFrame:
+    """Regulator, target, score and any further named columns, in the file's order.
+
+    A list without scores is taken to be ranked, best first.
+    """
+    grid, pairs, others = _edge_list(read_cells(source))
+    scored = grid.find(_SCORE)
+    if scored is None:
+        numeric = [index for index in others if grid.holds_numbers(index)]
+        scored = numeric[0] if numeric else None
+        if scored is not None and grid.headings[scored] in ("rank", "pvalue", "qvalue", "fdr"):
+            raise InputError(
+                f"{grid.source}: in {grid.header[scored]!r} the best edges have the lowest values. "
+                "Add a column named score in which they have the highest."
+            )
+    if scored is None:
+        pairs["score"] = np.arange(len(pairs), 0, -1, dtype=float)
+    else:
+        pairs["score"] = _complete(grid, scored)
+    for index in others:
+        if index != scored and grid.header[index]:
+            name = grid.header[index]
+            name = name.lower() if name.lower() in (*_FLAG_COLUMNS, "effect", "q_value") else name
+            pairs[name] = _further_column(grid, index, name)
+    return pairs
+
+
+def read_gold(source: Source, regulators: Collection[str] | None = None) -> pd.DataFrame:
+    """Regulator, target, present and sign, from an edge list or a matrix."""
+    pairs = _weighted_pairs(source, (*_PRESENT, *_SCORE), regulators, keep_zeros=True)
+    weights = pairs.pop("weight")
+    if not weights.isin((0, 1)).all():
+        odd = pairs[~weights.isin((0, 1))].iloc[0]
+        raise InputError(
+            f"{odd['where']}: the edge {odd.regulator} -> {odd.target} is marked "
+            f"{weights[odd.name]:g}, but a gold standard has 1, 0, -1, + or -. "
+            "Is this a list of predictions?"
+        )
+    return pairs.assign(present=weights == 1)[["regulator", "target", "present", "sign"]]
+
+
+def read_prior(source: Source, regulators: Collection[str] | None = None) -> pd.DataFrame:
+    """Regulator, target, probability and sign, from an edge list or a matrix.
+
+    A matrix's zeros are left out. `regulators` settles which way a square matrix runs.
+    """
+    pairs = _weighted_pairs(source, ("probability", *_SCORE, *_PRESENT), regulators, False)
+    if (pairs.weight > 1).any():
+        odd = pairs[pairs.weight > 1].iloc[0]
+        raise InputError(
+            f"{odd['where']}: the edge {odd.regulator} -> {odd.target} has the weight "
+            f"{odd.weight:g}, but a prior holds probabilities. Scale the weights to at most 1, "
+            "or keep only the two columns of names."
+        )
+    pairs = pairs.rename(columns={"weight": "probability"})
+    return pairs[["regulator", "target", "probability", "sign"]]
+
+
+def _edge_list(grid: Grid) -> tuple[Grid, pd.DataFrame, list[int]]:
+    """The grid with a header, its pairs of names, and its other columns."""
+    if grid.width < 2:
+        raise InputError(f"{grid.source} has one column; an edge needs a regulator and a target.")
+    if not _has_header(grid):
+        grid = grid.with_header([""] * grid.width)
+        if grid.width == 3 and _is_sif(grid):
+            grid = grid.columns([0, 2, 1])
+    ends = [grid.find(REGULATOR), grid.find(TARGET)]
+    numbered = grid.width > 2 and not grid.header[0] and any(grid.header)
+    free = [index for index in range(int(numbered), grid.width) if index not in ends]
+    regulator, target = (free.pop(0) if end is None else end for end in ends)
+    pairs = {
+        "regulator": pd.Series(grid.names(regulator, "regulator"), dtype=str),
+        "target": pd.Series(grid.names(target, "target"), dtype=str),
+    }
+    return grid, pd.DataFrame(pairs), free
+
+
+def _has_header(grid: Grid) -> bool:
+    if grid.lines[0, 0] == 0:  # a DataFrame
+        return True
+    if any(is_number(cell) or cell in ("+", "-") for cell in grid.header[2:]):
+        return False
+    ends = grid.find(REGULATOR), grid.find(TARGET)
+    # Gene1 and Gene2 are BEELINE's headings, but could be genes: then they come up again.
+    if None not in ends:
+        return not any(grid.header[end] in grid.column(0) + grid.column(1) for end in ends if end)
+    marks = [index for index in range(2, grid.width) if not is_missing(grid.header[index])]
+    return grid.height > 1 and any(
+        is_number(cell := str(grid.cells[1, index])) or cell in ("+", "-") for index in marks
+    )
+
+
+def _is_sif(grid: Grid) -> bool:
+    """Cytoscape's SIF has the kind of edge between the two names."""
+    return {cell.lower() for cell in grid.column(1)} <= {*_SIGNS, "pd", "pp"}
+
+
+def _complete(grid: Grid, index: int) -> NDArray[np.float64]:
+    values = grid.numbers([index])[:, 0]
+    if np.isnan(values).any():
+        where = grid.where(int(np.isnan(values).argmax()) + 1, index)
+        raise InputError(f"{where}: the edge has no value. Fill it in, or delete the row.")
+    return values
+
+
+def _further_column(grid: Grid, index: int, name: str) -> Any:
+    if name not in (*_TEXT_COLUMNS, *_FLAG_COLUMNS) and grid.holds_numbers(index):
+        return grid.numbers([index])[:, 0]
+    cells = pd.Series(grid.column(index), dtype=str)
+    if name not in _FLAG_COLUMNS:
+        return cells
+    flags = cells.str.lower().map({**_TRUTHS, "1": True, "0": False})
+    if flags.isna().any():
+        row = int(flags.isna().argmax())
+        raise InputError(f"{grid.where(row + 1)}: {name} is {cells[row]!r}; write true or false.")
+    return flags.astype(bool)
+
+
+def _weighted_pairs(
+    source: Source, headings: tuple[str, ...], regulators: Collection[str] | None, keep_zeros: bool
+) -> pd.DataFrame:
+    """Regulator, target, weight (never negative), sign, and where the largest weights stand."""
+    grid = read_cells(source)
+    if _is_matrix(grid):
+        pairs = _matrix_pairs(grid, regulators, keep_zeros)
+        signs = np.zeros(len(pairs))
+    else:
+        grid, pairs, others = _edge_list(grid)
+        weights, signs = np.ones(len(pairs)), np.zeros(len(pairs))
+        signed, weighted = grid.find(_SIGN), grid.find(headings)
+        if weighted is None:
+            unnamed = (index for index in others if index != signed)
+            weighted = next((index for index in unnamed if _holds_marks(grid, index)), None)
+        if weighted is not None:
+            weights, signs = _marks(grid, weighted)
+        if signed is not None and _holds_marks(grid, signed):
+            values, words = _marks(grid, signed)
+            signs = np.where(words != 0, words, np.sign(values) * _is_numeric(grid, signed))
+            if weighted is None and grid.headings[signed] not in ("sign", "mor", "effect"):
+                weights, signs = values, words
+        pairs = pairs.assign(weight=weights, line=grid.lines[1:, 0])
+    if pairs.empty:
+        raise InputError(f"{grid.source} lists no edges.")
+    if (pairs.weight < 0).any():  # without a negative value, 1 means present and not activating
+        signs = np.where(signs != 0, signs, np.sign(pairs.weight))
+    lines = pd.Categorical(pairs.pop("line"))
+    where = lines.rename_categories(lambda line: f"{grid.source}, {grid.row_word} {line}")
+    return pairs.assign(weight=pairs.weight.abs(), sign=signs.astype(int), where=where)
+
+
+def _is_numeric(grid: Grid, index: int) -> NDArray[np.bool_]:
+    return np.array([is_number(cell) for cell in grid.column(index)], dtype=bool)
+
+
+def _holds_marks(grid: Grid, index: int) -> bool:
+    """Whether a column says how sure or of what sign each edge is, and is not a remark."""
+    cells = [cell.lower() for cell in grid.column(index)[:200] if cell]
+    return 2 * sum(is_number(c) or c in _SIGNS or c in _TRUTHS for c in cells) > len(cells)
+
+
+def _marks(grid: Grid, index: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """A column of numbers, signs or truth values, as weights and the signs that words give."""
+    cells = [cell.lower() for cell in grid.column(index)]
+    words = {**dict.fromkeys(_SIGNS, "1"), **{k: str(int(v)) for k, v in _TRUTHS.items()}}
+    if grid.headings[index] in _SIGN:
+        words |= {"": "1", "na": "1"}
+    numeric = np.array([grid.header[index], *(words.get(cell, cell) for cell in cells)], object)
+    weights = _complete(replace(grid.columns([index]), cells=numeric[:, None]), 0)
+    return weights, np.array([_SIGNS.get(cell, 0) for cell in cells], dtype=float)
+
+
+def _is_matrix(grid: Grid) -> bool:
+    """A matrix has names down its first column, and only numbers beside them."""
+    if (
+        grid.width < 2
+        or grid.height < 2
+        or None not in (grid.find(REGULATOR), grid.find(TARGET[:5]))
+    ):
+        return False
+    if not all(grid.holds_numbers(index) for index in range(1, min(grid.width, 5))):
+        return False
+    # Numbered genes in an edge list look much the same, but lists are narrow.
+    return grid.width > 4 or not grid.holds_numbers(0)
+
+
+def _matrix_pairs(grid: Grid, regulators: Collection[str] | None, keep_zeros: bool) -> pd.DataFrame:
+    rows, columns = np.array(grid.names(0, "gene"), object), np.array(grid.header[1:], object)
+    values = grid.numbers(range(1, grid.width), "gene")
+    row, column = np.nonzero(~np.isnan(values) & ((values != 0) | keep_zeros))
+    ends = [rows[row], columns[column]]
+    if not _rows_regulate(grid, list(rows), list(columns), values, regulators):
+        ends.reverse()
+    return pd.DataFrame(
+        {"regulator": ends[0], "target": ends[1], "weight": values[row, column]}
+    ).assign(line=grid.lines[row + 1, 0])
+
+
+def _rows_regulate(
+    grid: Grid,
+    rows: list[str],
+    columns: list[str],
+    values: NDArray[np.float64],
+    regulators: Collection[str] | None,
+) -> bool:
+    """Which way a matrix runs: by its corner, the known regulators, or its shorter side."""
+    corner = plain(grid.header[0].replace("\\", "/").split("/")[0])
+    if corner in REGULATOR or corner in TARGET[:3]:
+        return corner in REGULATOR
+    if regulators is not None:
+        known = set(regulators)
+        strength = np.abs(np.nan_to_num(values))
+        by_row = strength[[name in known for name in rows]].sum()
+        by_column = strength[:, [name in known for name in columns]].sum()
+        if not np.isclose(by_row, by_column):
+            return bool(by_row > by_column)
+    if len(rows) != len(columns):
+        return len(rows) < len(columns)
+    if rows == columns and np.array_equal(values, values.T, equal_nan=True):
+        return True
+    raise InputError(
+        f"{grid.source} is a square matrix ({some(rows, 3)}) that does not say which way it runs. "
+        "Write 'regulator' in its top left cell if rows regulate columns, or 'target' if columns "
+        "regulate rows; in a DataFrame, give the index that name."
+    )

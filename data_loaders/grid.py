@@ -1,0 +1,181 @@
+"""A grid of cells that remembers where each came from, and reads them as names or numbers."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .errors import InputError
+from .spreadsheet import unprotect
+
+TEXT = np.dtypes.StringDType()
+MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "nd", "-", "."})
+_GROUPING = "[ '\u2019\u00a0\u202f]"
+# A number under each decimal mark, perhaps with its thousands grouped.
+NUMBER = {
+    mark: re.compile(
+        rf"[-+\u2212]?((\d+|[1-9]\d\d?(([{other}]|{_GROUPING})\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)"
+        r"([eE][-+]?\d+)?",
+        re.ASCII,
+    )
+    for mark, other in (".,", ",.")
+}
+_TO_PYTHON = {
+    mark: str.maketrans(f"{mark}\u2212", ".-", other + _GROUPING[1:-1])
+    for mark, other in (".,", ",.")
+}
+_CELLS_AT_ONCE = 1 << 16
+
+
+def is_number(text: str) -> bool:
+    return any(pattern.fullmatch(text) for pattern in NUMBER.values())
+
+
+def is_missing(text: str) -> bool:
+    return text.lower() in MISSING
+
+
+def plain(heading: str) -> str:
+    """A heading without letter case or punctuation: `Gene ID` and `gene_id` are both `geneid`."""
+    return re.sub(r"[\W_]+", "", heading).casefold()
+
+
+def as_text(cell: Any) -> str:
+    """A cell of a file, workbook or DataFrame as text."""
+    if isinstance(cell, float):
+        return "" if cell != cell else repr(float(cell)).removesuffix(".0")
+    return str(cell).strip()
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Cells of a table. Row 0 is the header, where there is one; the rest is the body."""
+
+    source: str  # how messages name the file
+    cells: NDArray[Any]  # text; a DataFrame's cells are objects, so that its numbers stay exact
+    lines: NDArray[Any]  # each cell's line, broadcast to the shape of `cells`
+    decimal: str | None = "."  # None: the file does not show whether 1,234 is about 1 or 1000
+    row_word: str = "line"
+    preamble: tuple[list[str], ...] = ()  # the comment rows of the file
+
+    @property
+    def height(self) -> int:
+        return int(self.cells.shape[0])
+
+    @property
+    def width(self) -> int:
+        return int(self.cells.shape[1])
+
+    @cached_property
+    def header(self) -> list[str]:
+        return [unprotect(as_text(cell)) for cell in self.cells[0].tolist()]
+
+    @cached_property
+    def headings(self) -> list[str]:
+        return [plain(heading) for heading in self.header]
+
+    def column(self, index: int) -> list[str]:
+        """The body of a column, as text."""
+        cells = self.cells[1:, index].tolist()
+        texts = {cell: unprotect(as_text(cell)) for cell in set(cells)}
+        return [texts[cell] for cell in cells]
+
+    def names(self, index: int, what: str) -> list[str]:
+        """The body of a column in which no cell may be empty."""
+        names = self.column(index)
+        if "" in names:
+            where = self.where(names.index("") + 1, index)
+            raise InputError(f"{where}: the {what} is missing. Fill it in, or delete the row.")
+        return names
+
+    def holds_numbers(self, index: int) -> bool:
+        """Whether a column starts with mostly numbers, so that a typing slip does not decide."""
+        texts = [as_text(cell) for cell in self.cells[1:200, index].tolist()]
+        filled = [text for text in texts if not is_missing(text)]
+        return 2 * sum(map(is_number, filled)) >= len(filled)
+
+    def find(self, headings: Collection[str]) -> int | None:
+        """The column with the first of these plain headings that the table has."""
+        return next((self.headings.index(name) for name in headings if name in self.headings), None)
+
+    def where(self, row: int, column: int = 0) -> str:
+        return f"{self.source}, {self.row_word} {self.lines[row, column]}"
+
+    def transposed(self) -> "Grid":
+        return replace(self, cells=self.cells.T, lines=self.lines.T)
+
+    def rows(self, body_rows: Any) -> "Grid":
+        """The header and these rows of the body."""
+        kept = np.concatenate([[0], np.arange(1, self.height)[body_rows]])
+        return replace(self, cells=self.cells[kept], lines=self.lines[kept])
+
+    def columns(self, kept: Any) -> "Grid":
+        return replace(self, cells=self.cells[:, kept], lines=self.lines[:, kept])
+
+    def with_header(self, header: list[str]) -> "Grid":
+        """For a table that came without one."""
+        cells = np.concatenate([np.array([header], self.cells.dtype), self.cells])
+        return replace(self, cells=cells, lines=np.concatenate([self.lines[:1], self.lines]))
+
+    def numbers(self, columns: Any, what: str = "column", hint: str = "") -> NDArray[np.float64]:
+        """The body of these columns as floats, NaN where missing."""
+        columns = np.asarray(columns, dtype=int)
+        values = np.empty((self.height - 1, len(columns)))
+        step = max(1, _CELLS_AT_ONCE // max(1, len(columns)))
+        for start in range(0, len(values), step):
+            block = self.cells[1 + start : 1 + start + step][:, columns]
+            values[start : start + step] = self._floats(block)
+        faulty = np.isinf(values)
+        if faulty.any():
+            row, index = np.unravel_index(faulty.argmax(), faulty.shape)
+            raise self._not_a_number(int(row) + 1, columns[index], what, hint)
+        return values
+
+    def number(self, text: str) -> float:
+        """One cell's value: NaN if it is missing, and infinite if it is not a number."""
+        marks = self.decimal or ".,"
+        if all(NUMBER[mark].fullmatch(text) for mark in marks):
+            readings = {float(text.translate(_TO_PYTHON[mark])) for mark in marks}
+            return readings.pop() if len(readings) == 1 else np.inf
+        return np.nan if is_missing(text) else np.inf
+
+    def _floats(self, block: NDArray[Any]) -> NDArray[np.float64]:
+        """`number` of each cell, by NumPy's exact conversion wherever that agrees with it."""
+        cells = block.ravel().tolist()
+        if block.dtype == TEXT:
+            joined = "\n".join(cells)
+            foreign = {".": "_", ",": "_."}.get(self.decimal or "", "_.,")
+            quick = joined.isascii() and not any(sign in joined for sign in foreign)
+            if quick and self.decimal == "," and joined.count("\n") == len(cells) - 1:
+                cells = joined.replace(",", ".").split("\n")
+            tried = [cell if cell and cell != "NA" else "nan" for cell in cells]
+        else:
+            quick, tried = set(map(type, cells)) <= {float, int}, cells
+        if quick:
+            try:
+                return np.array(tried, dtype=float).reshape(block.shape)
+            except (ValueError, OverflowError):
+                pass
+        slow = [self.number(as_text(cell)) for cell in block.ravel().tolist()]
+        return np.array(slow).reshape(block.shape)
+
+    def _not_a_number(self, row: int, column: int, what: str, hint: str) -> InputError:
+        text = as_text(self.cells[row, column])
+        start = f"{self.where(row, column)}, {what} {self.header[column][:60]}: {text[:60]!r}"
+        if self.decimal is None and is_number(text):
+            return InputError(
+                f"{start} could hold a decimal mark or a thousands separator. "
+                "Save the file without thousands separators, or give the mark with --decimal."
+            )
+        if is_number(text) and not NUMBER[self.decimal or "."].fullmatch(text):
+            return InputError(
+                f"{start} does not fit the decimal mark {self.decimal!r} of the other numbers. "
+                "Use one decimal mark throughout."
+            )
+        return InputError(
+            f"{start} is not a finite number. Correct it, or leave it empty if it is missing.{hint}"
+        )

@@ -1,0 +1,39 @@
+"""Matching names that differ between files only in ways that do not matter."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+from .grid import plain
+
+_ENSEMBL_VERSION = re.compile(r"^(ens[a-z]*\d+)\.\d+$")
+_FILE_SUFFIXES = re.compile(
+    r"([._-]?(aligned|sortedbycoord|out|sorted|htseq|counts?)|\.(bam|sam|txt|tsv|csv|tab|gz))+$",
+    re.IGNORECASE,
+)
+
+
+def gene_key(name: str) -> str:
+    """A gene's name without letter case or Ensembl version."""
+    return _ENSEMBL_VERSION.sub(r"\1", name.casefold())
+
+
+def sample_key(name: str) -> str:
+    """A sample's name without folder, file suffixes, punctuation, or the X that R puts first."""
+    stem = _FILE_SUFFIXES.sub("", re.split(r"[/\\]", name)[-1][:200])
+    return re.sub(r"^x(?=\d)", "", re.sub(r"[\W_]+", ".", stem).casefold()) or plain(name)
+
+
+def match(
+    names: Iterable[str], known: Sequence[str], key: Callable[[str], str] = gene_key
+) -> dict[str, int]:
+    """Each name's place in `known`: exactly, or else by `key` where only one fits."""
+    exact = {name: index for index, name in enumerate(known)}
+    wanted = dict.fromkeys(names)
+    if all(name in exact for name in wanted):
+        return {name: exact[name] for name in wanted}
+    keys = [key(name) for name in known]
+    uses = Counter(keys)
+    loose = {name: index for index, name in enumerate(keys) if uses[name] == 1}
+    found = {name: exact.get(name, loose.get(key(name))) for name in wanted}
+    return {name: index for name, index in found.items() if index is not None}

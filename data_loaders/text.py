@@ -1,0 +1,267 @@
+"""The one place where a file or a DataFrame becomes a grid of cells."""
+
+import csv
+import gzip
+import io
+import os
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from bs4.dammit import UnicodeDammit
+
+from .errors import InputError
+from .grid import NUMBER, TEXT, Grid, as_text, is_number
+from .limits import check_limit
+from .workbook import sheet_rows
+
+Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
+Rows: TypeAlias = Iterable[tuple[int, list[str]]]  # line number and cells
+
+_SEPARATORS = "\t;,|"
+_COMMENT = ("#", "!")  # GEO starts its annotation with "!"
+_LINES_TO_JUDGE = 100
+_CELLS_AT_ONCE = 1 << 16
+
+
+def read_cells(
+    source: Source, *, sheet: str | None = None, decimal: str | None = None, is_list: bool = False
+) -> Grid:
+    """Read a table, without its title, comments and empty rows.
+
+    With `is_list`, spaces do not separate cells, and rows may differ in length.
+    """
+    if isinstance(source, pd.DataFrame):
+        return _frame_grid(source)
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"Expected a path or a DataFrame, but got {type(source).__name__}.")
+    name = os.fspath(source)
+    content = _read_bytes(name)
+    if content.startswith(b"PK\x03\x04"):
+        label = name if sheet is None else f"{name}, sheet {sheet}"
+        grid = _gather(label, sheet_rows(name, content, sheet), is_list, padded=True)
+        return replace(grid, row_word="row", decimal=decimal or _decimal_mark(grid, "\t"))
+    if sheet is not None:
+        raise InputError(f"{name} is not an xlsx workbook, so it has no sheets. Drop --sheets.")
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    del content
+    if "\0" in text:
+        raise InputError(f"{name} is not a text table. Save it as CSV, TSV or xlsx.")
+    separator = _separator(text, is_list)
+    check_limit(name, "cells", text.count(separator))
+    grid = _gather(name, _split(name, text, separator), is_list, padded=False)
+    return replace(grid, decimal=decimal or _decimal_mark(grid, separator))
+
+
+def _read_bytes(name: str) -> bytes:
+    try:
+        with Path(name).expanduser().open("rb") as file:
+            check_limit(name, "bytes", os.fstat(file.fileno()).st_size)
+            content = b"".join(_chunks(name, file))
+        if not content.startswith(b"\x1f\x8b"):
+            return content
+        # Measure first, so that a file past the limit is refused without being held in memory.
+        for _ in _chunks(name, gzip.GzipFile(fileobj=io.BytesIO(content))):
+            pass
+        return gzip.decompress(content)
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"{name} is a damaged gzip file ({error}). Copy it again.") from error
+    except OSError as error:
+        raise InputError(f"{name} cannot be read: {error.strerror}. Check the path.") from error
+
+
+def _chunks(name: str, file: io.BufferedIOBase) -> Iterator[bytes]:
+    size = 0
+    while chunk := file.read(1 << 20):
+        size += len(chunk)
+        check_limit(name, "bytes", size)
+        yield chunk
+
+
+def _lines(text: str) -> Iterator[str]:
+    """Lines under any line ending, without the fourfold copy that StringIO would make."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + (1 << 20)) + 1 or len(text)
+        yield from io.StringIO(text[start:end], newline=None)
+        start = end
+
+
+def _separator(text: str, is_list: bool) -> str:
+    """The separator that gives the most lines one length, whatever the file's suffix."""
+    filled = (line for line in _lines(text) if line.strip(' "\n' + _SEPARATORS))
+    uncommented = (line for line in filled if not line.lstrip('"').startswith(_COMMENT))
+    lines = [re.sub(r'"[^"]*"', "", line) for line in islice(uncommented, _LINES_TO_JUDGE)]
+
+    def agreement(separator: str) -> int:
+        counts = Counter(line.count(separator) for line in lines if separator in line)
+        if 2 * counts.total() < len(lines):
+            return 0
+        # A difference of one is R's short header, or a stray separator.
+        return max((times + counts[count - 1] for count, times in counts.items()), default=0)
+
+    best = max(_SEPARATORS, key=agreement)
+    if agreement(best):
+        return best
+    if is_list or not agreement(" "):
+        return next((mark for mark in _SEPARATORS if any(mark in line for line in lines)), "\t")
+    return " "
+
+
+def _split(name: str, text: str, separator: str) -> Rows:
+    lines = _lines(text)
+    if separator == " ":
+        lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for row in reader:
+            if reader.line_num > line and any(cell.count(separator) > 1 for cell in row):
+                raise csv.Error("a quoted cell runs into the next lines")
+            yield line, row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{name}, line {line}: {error}. Look for an unclosed quote.") from error
+
+
+def _gather(name: str, rows: Rows, is_list: bool, padded: bool) -> Grid:
+    """Find the header among the first rows, then pack the body."""
+    comments: list[tuple[int, list[str]]] = []
+    filled = _filled(rows, comments)
+    head = list(islice(filled, _LINES_TO_JUDGE))
+    if not head:
+        raise InputError(f"{name} is empty. Check that it is the right file, and was saved whole.")
+    if is_list:
+        head += filled
+        width = max(len(row) for _, row in head)
+    else:
+        head = _from_header(head, comments)
+        width = _extent(head[0][1])
+    blocks, lines, pending = [], [], []
+    for part in (head, filled):
+        for line, row in part:
+            if len(row) != width:
+                if _extent(row) > width or (len(row) < width and not (padded or is_list)):
+                    raise InputError(
+                        f"{name}, line {line} ({row[0][:60]}) has {_extent(row)} cells, but line "
+                        f"{head[0][0]} has {width}. Look for a missing or stray separator, and "
+                        "write NA for a missing value."
+                    )
+                row = (row + [""] * width)[:width]
+            lines.append(line)
+            pending += row
+            if len(pending) >= _CELLS_AT_ONCE:
+                check_limit(name, "cells", len(lines) * width)
+                blocks.append(np.array(pending, TEXT))
+                pending = []
+    cells = np.concatenate([*blocks, np.array(pending, TEXT)]).reshape(-1, width)
+    numbers = np.broadcast_to(np.array(lines)[:, None], cells.shape)
+    grid = Grid(name, cells, numbers, preamble=tuple(row for _, row in comments))
+    margin = next(index for index in range(width) if (cells[:, index] != "").any())
+    return grid.columns(slice(margin, None))
+
+
+def _filled(rows: Rows, comments: list[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
+    """The rows that hold data, stripped of stray spaces. Comments go to `comments`."""
+    started = False
+    for line, cells in rows:
+        row = list(map(str.strip, cells))
+        # Within the table, a full row is data even if its name starts with a comment sign.
+        if row and row[0].startswith(_COMMENT) and not (started and _has_number(row[1:])):
+            comments.append((line, row))
+        elif any(row):
+            started = started or _extent(row) > 1
+            yield line, row
+
+
+def _extent(row: list[str]) -> int:
+    """The length of a row without the empty cells at its end."""
+    return next((len(row) - index for index, cell in enumerate(reversed(row)) if cell), 0)
+
+
+def _has_number(row: list[str]) -> bool:
+    return any(map(is_number, row))
+
+
+def _from_header(
+    head: list[tuple[int, list[str]]], comments: list[tuple[int, list[str]]]
+) -> list[tuple[int, list[str]]]:
+    """Drop the title, which is narrower than the table, and complete the header."""
+    extents = Counter(_extent(row) for _, row in head)
+    width = max(extents, key=lambda extent: (extent > 1, extents[extent], extent))
+    for index, (line, row) in enumerate(head):
+        if _extent(row) >= width:
+            above = [(at, cells) for at, cells in comments if at < line]
+            if above and _is_commented_header(above[-1][1], row):
+                at, (first, *rest) = above[-1]
+                return [(at, [first.lstrip("# "), *rest]), *head[index:]]
+            return head[index:]
+        body = [cells for _, cells in head[index + 1 :]]
+        if _extent(row) == width - 1 and _is_short_header(row, body):
+            return [(line, ["", *row]), *head[index + 1 :]]
+    return head
+
+
+def _is_commented_header(comment: list[str], below: list[str]) -> bool:
+    fits = _extent(comment) >= max(2, _extent(below))
+    return comment[0].startswith("#") and fits and is_number(below[_extent(below) - 1])
+
+
+def _is_short_header(row: list[str], body: list[list[str]]) -> bool:
+    """R leaves out the heading of its row names, which are distinct and never fractions."""
+    names = [cells[0] for cells in body]
+    fractions = any(is_number(name) and not name.isdigit() for name in names)
+    if _extent(row) < 2 or not body or fractions or len(set(names)) < len(names):
+        return False
+    return _has_number(body[0][1:]) and _extent(body[0]) >= _extent(row)
+
+
+def _decimal_mark(grid: Grid, separator: str) -> str | None:
+    """The mark that the numbers agree with; None if all of them can be read both ways."""
+    step = max(1, _CELLS_AT_ONCE // grid.width)
+    votes: Counter[str] = Counter()
+    undecided = False
+    for start in range(0, grid.height, step):
+        for cell in grid.cells[start : start + step].ravel().tolist():
+            if "," in cell or "." in cell:
+                marks = [mark for mark, pattern in NUMBER.items() if pattern.fullmatch(cell)]
+                if len(marks) == 1:
+                    votes[marks[0]] += 1
+                    if votes.total() > 50:
+                        return votes.most_common()[0][0]
+                elif marks:  # only where semicolons are the custom may 1.234 mean 1234
+                    undecided = undecided or "," in cell or separator == ";"
+    if votes:
+        return votes.most_common()[0][0]
+    return None if undecided else "."
+
+
+def _frame_grid(frame: pd.DataFrame) -> Grid:
+    """A DataFrame's cells; its index comes first, unless it only numbers the rows."""
+    name = "the DataFrame"
+    check_limit(name, "cells", frame.size)
+    index = frame.index
+    labels: list[Any] = [level or "" for level in index.names]
+    if labels == [""] and pd.api.types.is_integer_dtype(index):
+        labels = []
+    labels = [label for label in labels if label not in list(frame.columns) or not label]
+    if frame.columns.nlevels > 1:
+        raise InputError(f"{name} has several levels of columns. Keep one, or transpose it.")
+    if not len(labels) + frame.shape[1]:
+        raise InputError(f"{name} is empty.")
+    cells = np.empty((len(frame) + 1, len(labels) + frame.shape[1]), dtype=object)
+    cells[0] = [as_text(heading) for heading in (*labels, *frame.columns)]
+    levels = [at for at, level in enumerate(index.names) if (level or "") in labels]
+    for column, level in enumerate(levels):
+        cells[1:, column] = index.get_level_values(level).to_numpy(dtype=object)
+    cells[1:, len(labels) :] = frame.to_numpy(dtype=object)
+    cells[pd.isna(cells)] = np.nan
+    lines = np.broadcast_to(np.arange(len(cells))[:, None], cells.shape)
+    return Grid(name, cells, lines, row_word="row")

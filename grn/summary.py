@@ -1,0 +1,108 @@
+"""What was read, in words."""
+
+import numpy as np
+
+from grn.candidates import Candidates
+from grn.data_loaders.errors import counted, some
+from grn.design.counts import common_genes
+from grn.timecourse import NO_SERIES, TimeCourse
+
+_SERIES_SHOWN = 12
+_FEW_OBSERVATIONS = 30
+
+
+def describe(
+    course: TimeCourse, candidates: Candidates | None = None, *, short: bool = False
+) -> str:
+    """The text of `grn inspect`. The short form is one line, without the notes of either argument."""
+    missing = int(np.isnan(course.values).sum())
+    listed = candidates is not None and candidates.listed
+    if short:
+        parts = [counted(len(course.genes), "gene"), *_design(course), f"{course.scale} scale"]
+        parts += [counted(missing, "missing cell")] if missing else []
+        parts += [counted(len(candidates.regulators), "regulator")] if candidates and listed else []
+        return " ".join([f"Read {', '.join(parts)} ({course.layout}).", *_too_small(course)])
+    facts = {
+        "Layout": course.layout,
+        "Genes": f"{len(course.genes):,} ({some(course.genes)})",
+        "Samples": f"{len(course.values):,}: {', '.join(_design(course))}",
+        "Series": "\n".join(_series(course)) or "none",
+        "Scale": _scale(course),
+        "Missing": f"{counted(missing, 'cell')} ({missing / course.values.size:.1%})",
+        **(_candidates(candidates) if candidates else {}),
+    }
+    lines = [
+        f"{name + ':':<12}" + text.replace("\n", "\n" + " " * 12) for name, text in facts.items()
+    ]
+    notes = [*course.notes, *(candidates.notes if candidates else ()), *_too_small(course)]
+    return "\n".join(lines + [f"Note: {note}" for note in notes])
+
+
+def _span(numbers: list[int], noun: str) -> str:
+    low, high = min(numbers), max(numbers)
+    return counted(high, noun) if low == high else f"{low} to {counted(high, noun)}"
+
+
+def _shape(repeats: list[list[int]]) -> str:
+    """Times and replicates, from the number of samples at each time of each series."""
+    flat = [count for counts in repeats for count in counts]
+    times = _span([len(counts) for counts in repeats], "time")
+    return f"{times} x {_span(flat, 'replicate')}" if max(flat) > 1 else times
+
+
+def _design(course: TimeCourse) -> list[str]:
+    repeats = [counts.tolist() for _, counts in course.clocks()]
+    parts = [f"{counted(len(repeats), 'series')} of {_shape(repeats)}"] if repeats else []
+    perturbed = course.perturbed >= 0
+    if steady := int(((course.series == NO_SERIES) & ~perturbed).sum()):
+        parts.append(f"{counted(steady, 'sample')} with no time")
+    if perturbed.any():
+        parts.append(f"{counted(int(perturbed.sum()), 'sample')} with a gene knocked out or down")
+    return parts
+
+
+def _series(course: TimeCourse) -> list[str]:
+    lines = []
+    for name, (times, counts) in sorted(
+        zip(course.series_names, course.clocks(), strict=True),
+        key=lambda series: (len(series[0]), series[0]),
+    ):
+        shown = [f"{time:g}" for time in times]
+        shown = shown if len(shown) <= 10 else [*shown[:4], "...", shown[-1]]
+        lines.append(f"{name}: {_shape([counts.tolist()])} ({', '.join(shown)})")
+    hidden = len(lines) - _SERIES_SHOWN
+    return lines[:_SERIES_SHOWN] + ([f"and {hidden:,} more"] if hidden > 0 else [])
+
+
+def _scale(course: TimeCourse) -> str:
+    text = f"{course.scale}, from {np.nanmin(course.values):g} to {np.nanmax(course.values):g}"
+    if course.scale == "counts":
+        rare = int((~common_genes(course.values)).sum())
+        text += f"; {counted(rare, 'gene')} too rare to model"
+    return text
+
+
+def _candidates(candidates: Candidates) -> dict[str, str]:
+    facts = {
+        "Regulators": f"{len(candidates.regulators):,} matched"
+        if candidates.listed
+        else "all genes",
+        "Targets": f"{len(candidates.targets):,}",
+    }
+    if candidates.groups is not None:
+        facts["Groups"] = f"{len(candidates.groups):,} ({some(candidates.groups)})"
+    if candidates.prior is not None:
+        facts["Prior"] = counted(len(candidates.prior), "pair")
+    return facts
+
+
+def _too_small(course: TimeCourse) -> list[str]:
+    steps = sum(len(times) - 1 for times, _ in course.clocks())
+    observations = steps + int((course.series == NO_SERIES).sum())
+    if observations >= _FEW_OBSERVATIONS:
+        return []
+    return [
+        f"The design is too small to find much: {counted(observations, 'observation')} of each "
+        "gene (time steps and samples with no time). More series help most; a short list of "
+        "regulators or a prior helps too."
+    ]
