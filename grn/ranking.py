@@ -6,17 +6,20 @@ than its edge table.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from os import PathLike
 
 import numpy as np
 import pandas as pd
 
-from grn.data_loaders.edges import read_edges, read_gold
+from grn.data_loaders.edges import read_gold, read_prior
 from grn.data_loaders.errors import InputError
+from grn.data_loaders.lists import read_gene_list
 from grn.output.files import FilePath
 from grn.output.saved import Source, load_as_written
 
 Table = pd.DataFrame | FilePath
 Pairs = Table | Iterable[tuple[str, str]]
+Names = Iterable[str] | FilePath
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +55,17 @@ class Ranking:
             found, taken = np.append(found, self.positives), np.append(taken, self.candidates)
         return found.astype(float), (taken - found).astype(float)
 
+    def precision_recall(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return recall, from 0, and the precision that holds up to each value of it."""
+        true, false = self.counts()
+        precision = true / (true + false)
+        return np.append(0, true / self.positives), np.append(precision[0], precision)
+
+    def roc(self, *, by_row: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """Return the false and the true positive rates, from (0, 0) to (1, 1)."""
+        true, false = self.counts(by_row=by_row)
+        return np.append(0, false / false[-1]), np.append(0, true / true[-1])
+
 
 def rank_against(
     network: Source,
@@ -59,11 +73,13 @@ def rank_against(
     *,
     all_pairs: bool = False,
     exclude: Pairs | None = None,
-    genes: Iterable[str] | None = None,
+    genes: Names | None = None,
 ) -> Ranking:
     """Mark the true edges of a ranking. The arguments are those of `grn.score`."""
     result, truth = load_as_written(network), read_gold(gold)
     gold_genes = {*truth["regulator"].unique(), *truth["target"].unique()}
+    if isinstance(genes, str | PathLike):
+        genes = max(read_gene_list(genes), key=lambda column: len(gold_genes.intersection(column)))
     measured = set(result.genes if genes is None else genes)
     if measured and not measured & gold_genes:
         raise InputError(
@@ -155,7 +171,7 @@ def _excluded_keys(exclude: Pairs | None, names: pd.Index) -> np.ndarray:
     if exclude is None:
         return np.zeros(0, np.int64)
     if isinstance(exclude, pd.DataFrame | str) or not isinstance(exclude, Iterable):
-        pairs = read_edges(exclude)
+        pairs = read_prior(exclude).query("probability > 0")
     else:
         pairs = pd.DataFrame(list(exclude), columns=["regulator", "target"])
     keys, usable, _ = _pair_keys(pairs, names, np.zeros(len(pairs)))

@@ -1,5 +1,6 @@
 """What a run leaves. `grn.network.Network` adds the methods that users call."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,8 +13,8 @@ RULES = ("fdr", "threshold", "top")
 SAVE_WHOLE = "Save the whole result with `grn infer ... -o result.grn`, and use that file."
 
 
-def _empty_table(*columns: str) -> Any:
-    return field(default_factory=lambda: pd.DataFrame(columns=list(columns)))
+def _empty_table(*columns: str) -> Callable[[], pd.DataFrame]:
+    return lambda: pd.DataFrame(columns=list(columns))
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -28,11 +29,11 @@ class Result:
     chosen: dict[str, Any] = field(default_factory=dict)  # what the run chose from the evidence
     data_summary: str = ""
     notes: tuple[str, ...] = ()
-    samples: pd.DataFrame = _empty_table("sample", "series", "time")
+    samples: pd.DataFrame = field(default_factory=_empty_table("sample", "series", "time"))
     observed: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), np.float32))
     fitted: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), np.float32))
-    credible_sets: pd.DataFrame = _empty_table(
-        "set", "target", "regulator", "probability", "coverage"
+    credible_sets: pd.DataFrame = field(
+        default_factory=_empty_table("set", "target", "regulator", "probability", "coverage")
     )
     groups: pd.DataFrame | None = None
     curves: dict[str, np.ndarray] = field(default_factory=dict)  # a row for each of `targets`

@@ -1,13 +1,12 @@
 """How well a ranking of edges agrees with a gold standard."""
 
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
 from grn.output.saved import Source
-from grn.ranking import Pairs, Ranking, Table, rank_against
+from grn.ranking import Names, Pairs, Ranking, Table, rank_against
 
 _LEFT_OUT = {
     "gold_unmeasured": "gold rows with an unmeasured gene",
@@ -86,7 +85,7 @@ def score(
     *,
     all_pairs: bool = False,
     exclude: Pairs | None = None,
-    genes: Iterable[str] | None = None,
+    genes: Names | None = None,
 ) -> Score:
     """Score a Network, an edge table or a saved result against a gold standard.
 
@@ -99,7 +98,7 @@ def score(
 
 
 def measure(ranking: Ranking) -> Score:
-    true, false = ranking.counts()
+    recall, precision = ranking.precision_recall()
     early = _early_precision(ranking)
     notes = list(ranking.notes)
     if not ranking.edges["score"].is_monotonic_decreasing:
@@ -107,10 +106,10 @@ def measure(ranking: Ranking) -> Score:
     if (ranking.edges["score"] < 0).any():
         notes.append("Negative scores rank last. If they are signed weights, give their size.")
     return Score(
-        aupr=float(np.diff(true, prepend=0) @ (true / (true + false)) / ranking.positives),
-        auroc=_roc_area(true, false),
+        aupr=float(np.diff(recall) @ precision[1:]),
+        auroc=_area(*ranking.roc()),
         dream_aupr=_dream_aupr(ranking),
-        dream_auroc=_roc_area(*ranking.counts(by_row=True)),
+        dream_auroc=_area(*ranking.roc(by_row=True)),
         chance=ranking.chance,
         early_precision=early,
         early_precision_ratio=early / ranking.chance,
@@ -125,8 +124,8 @@ def measure(ranking: Ranking) -> Score:
     )
 
 
-def _roc_area(true: np.ndarray, false: np.ndarray) -> float:
-    return float(np.trapezoid(np.append(0, true), np.append(0, false)) / (true[-1] * false[-1]))
+def _area(across: np.ndarray, up: np.ndarray) -> float:
+    return float(np.trapezoid(up, across))
 
 
 def _dream_aupr(ranking: Ranking) -> float:

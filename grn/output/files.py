@@ -10,6 +10,13 @@ from grn.data_loaders.errors import InputError
 
 FilePath = str | os.PathLike[str]
 SUFFIXES = (".tsv", ".csv", ".graphml", ".sif", ".grn", ".html")  # those of Network.write
+EXPORT_SUFFIXES = {  # those that each consumer accepts; the first is the default
+    "dream": (".txt", ".tsv"),
+    "beeline": (".csv", ".tsv", ".txt"),
+    "pyscenic": (".tsv", ".csv"),
+    "decoupler": (".csv", ".tsv"),
+    "gephi": (".gexf", ".csv"),
+}
 
 
 def check_outputs(

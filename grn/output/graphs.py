@@ -23,17 +23,22 @@ _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _WHITESPACE = {ord(mark): f"&#{ord(mark)};" for mark in "\t\n\r"}  # parsers would normalise these
 
 
-def edge_table(result: Result) -> pd.DataFrame:
-    """The selected edges with their `interaction`. Cytoscape keeps `selected` for its own use."""
-    edges = result.selected.drop(columns="selected", errors="ignore")
+def interactions(edges: pd.DataFrame) -> np.ndarray:
+    """Name each edge's kind. It "associates" where the data did not decide its direction."""
     effect = edges["effect"].to_numpy() if "effect" in edges else np.zeros(len(edges))
-    known = edges["direction_known"].to_numpy() if "direction_known" in edges else True
-    interaction = np.select(
-        [~np.broadcast_to(known, len(edges)), effect > 0, effect < 0],
+    undecided = edges["direction_known"].eq(False) if "direction_known" in edges else False
+    return np.select(
+        [np.broadcast_to(undecided, len(edges)), effect > 0, effect < 0],
         ["associates", "activates", "represses"],
         "regulates",
     )
-    return edges.assign(interaction=interaction).replace([np.inf, -np.inf], np.nan)
+
+
+def edge_table(result: Result) -> pd.DataFrame:
+    """The selected edges with their `interaction`. Cytoscape keeps `selected` for its own use."""
+    edges = result.selected.drop(columns="selected", errors="ignore")
+    edges = edges.assign(**{name: _finite(edges[name]) for name in edges.select_dtypes("floating")})
+    return edges.assign(interaction=interactions(edges))
 
 
 def node_table(result: Result) -> pd.DataFrame:
@@ -43,7 +48,7 @@ def node_table(result: Result) -> pd.DataFrame:
     for degree, end in (("out_degree", "regulator"), ("in_degree", "target")):
         nodes[degree] = selected[end].value_counts().reindex(nodes.index, fill_value=0)
     if "explained" in result.targets:
-        nodes["explained"] = result.targets["explained"].replace([np.inf, -np.inf], np.nan)
+        nodes["explained"] = _finite(result.targets["explained"])
     return nodes
 
 
@@ -78,7 +83,7 @@ def write_sif(result: Result, path: FilePath) -> None:
     edges = edge_table(result)[["regulator", "interaction", "target"]]
     alone = node_table(result).query("out_degree + in_degree == 0")[["name"]]
     if edges.empty and any(" " in name for name in alone["name"]):
-        alone = alone.assign(tab="")  # Cytoscape splits a file with no tab at its spaces
+        alone = alone.assign(tab="")  # Cytoscape splits at spaces unless line 1 has a tab
     with atomic_write(path) as temporary, temporary.open("wb") as file:
         for table in (edges, alone):
             file.writelines(lines(table, "\t", unquoted))
@@ -132,3 +137,7 @@ def xml_safe(text: str) -> str:
 
 def _xml(text: str) -> str:
     return escape(xml_safe(text)).translate(_WHITESPACE)
+
+
+def _finite(column: pd.Series) -> pd.Series:
+    return column.where(np.isfinite(column))  # Cytoscape reads neither nan nor inf

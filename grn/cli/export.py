@@ -1,0 +1,62 @@
+"""grn export"""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import click
+
+from grn.cli.messages import log
+from grn.cli.options import FILE
+from grn.cli.saved import read_selected, saved_result
+from grn.output.files import EXPORT_SUFFIXES, check_outputs
+
+
+@click.command("export")
+@click.option(
+    "--format",
+    type=click.Choice(list(EXPORT_SUFFIXES), case_sensitive=False),
+    help="The program that will read the file. With none, the suffix of -o picks one of grn's own "
+    "formats: .tsv, .csv, .graphml, .sif, .grn or .html.",
+)
+@click.option("-o", "--output", type=FILE, help="The file to write; else standard output.")
+@click.option("--gold", type=FILE, help="True edges to score against, in an .html report.")
+@saved_result
+def command(
+    result: str, format: str | None, output: str | None, gold: str | None, **rule: Any
+) -> None:
+    """Write a saved result for another program.
+
+    RESULT is a .grn file, an edge table or GraphML. Nothing is fitted again. DREAM, BEELINE and
+    pySCENIC get the ranking, cut only by a rule given here; decoupler and Gephi the selected edges.
+
+    \b
+    Examples:
+      grn export edges.tsv --format pyscenic -o adjacencies.tsv
+      grn export result.grn --format gephi --fdr 0.05 -o network.gexf
+      grn export result.grn --top 200 -o report.html
+    """
+    if format is None and output is None:
+        raise click.UsageError("Give --format NAME, or -o FILE for one of grn's own formats.")
+    if gold is not None and not (output or "").lower().endswith(".html"):
+        raise click.UsageError("--gold is for a report: add -o FILE.html, or use `grn score`.")
+    check_outputs([output], [result, gold], None if format is None else EXPORT_SUFFIXES[format])
+
+    from grn.cli.results import write_all
+    from grn.data_loaders.edges import read_gold
+    from grn.output.export import export
+
+    network = read_selected(result, rule)
+    if format in ("dream", "beeline", "pyscenic") and any(v is not None for v in rule.values()):
+        network.edges = network.selected  # a rule would else change nothing in a ranking
+    if output is None and format is not None:
+        with TemporaryDirectory() as folder:
+            path = Path(folder, f"export{EXPORT_SUFFIXES[format][0]}")
+            export(network, path, format)
+            click.echo(path.read_bytes(), nl=False)
+    elif output is not None:
+        if format is None:
+            write_all(network, [Path(output)], None if gold is None else read_gold(gold))
+        else:
+            export(network, output, format)
+        log.info("Wrote %s.", output)

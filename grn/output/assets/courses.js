@@ -1,0 +1,104 @@
+// The time courses behind an edge.
+
+const courses = JSON.parse(byId("course-data").textContent);
+const levels = atob(courses.levels);
+const courseRow = new Map(courses.genes.map((gene, row) => [gene, row]));
+const samples = data.samples.time.map((time, at) => ({ at, time, panel: data.samples.panel[at] }));
+const panels = [...groupBy(samples, (sample) => sample.panel).values()];
+const PANELS_SHOWN = 10;
+const SET_LANES = 4;
+let shownEdge = null;
+
+// A gene's row holds a byte for each observed value and then for each fitted one; 0 is missing.
+function courseValue(gene, sample, fitted) {
+  const row = courseRow.get(gene);
+  const level = levels.charCodeAt((2 * row + fitted) * samples.length + sample.at);
+  return level ? courses.low[row] + (courses.span[row] * (level - 1)) / 254 : null;
+}
+
+function courseTraces(gene, panel, isTarget, colour) {
+  const timed = panel[0].time !== null;
+  const trace = (fitted, color, joined) => {
+    const x = panel.map((sample, place) => sample.time ?? place + 1);
+    const y = panel.map((sample) => courseValue(gene, sample, fitted));
+    const name = fitted ? "fitted" : "observed";
+    if (!joined || !timed) return { x, y, name, mode: "markers", marker: { color, size: 4 } };
+    // Replicates measure one path, so the line goes through their mean.
+    const known = [...x.keys()].filter((at) => y[at] !== null);
+    const times = [...groupBy(known, (at) => x[at])].sort(([one], [two]) => one - two);
+    const means = times.map(([, ats]) => ats.reduce((sum, at) => sum + y[at], 0) / ats.length);
+    return { x: times.map(([time]) => time), y: means, name, mode: "lines", line: { color, width: 1.6 } };
+  };
+  return [trace(0, colour, false), isTarget ? trace(1, "#009e73", true) : trace(0, colour, true)];
+}
+
+function drawCourses(lanes, colour) {
+  const [first, last] = byId("series").value.split(" ").map(Number);
+  const shown = panels.slice(first, last);
+  const traces = [];
+  const layout = {
+    height: 90 + 135 * lanes.length,
+    margin: { l: 65, r: 10, t: 55, b: 30 },
+    grid: { rows: lanes.length, columns: shown.length, xgap: 0.1, ygap: 0.14 },
+    plot_bgcolor: "#f5f7f9",
+    hovermode: false,
+    showlegend: true,
+    legend: { orientation: "h", x: 0, y: 1, yref: "container", yanchor: "top" },
+    annotations: [],
+  };
+  const suffix = (place) => (place ? place + 1 : "");
+  const axis = { gridcolor: "white", zeroline: false, nticks: 4, tickfont: { size: 10 } };
+  shown.forEach((panel, column) => {
+    const xaxis = `x${suffix(column)}`;
+    layout[`xaxis${suffix(column)}`] = { ...axis, tickangle: 0 };
+    const name = data.panels[first + column];
+    const room = Math.floor(160 / shown.length);
+    const text = plotText(name.length > room ? `…${name.slice(1 - room)}` : name);
+    const place = { xref: `${xaxis} domain`, x: 0.5, yref: "paper", y: 1, yanchor: "bottom" };
+    layout.annotations.push({ text, showarrow: false, font: { color: GREY, size: 11 }, ...place });
+    lanes.forEach((gene, row) => {
+      layout[`yaxis${suffix(row)}`] = { ...axis, title: { text: plotText(genes[gene]) } };
+      for (const trace of courseTraces(gene, panel, !row, [INK, colour][row] ?? GREY)) {
+        traces.push({ ...trace, xaxis, yaxis: `y${suffix(row)}`, showlegend: !row && !column });
+      }
+    });
+  });
+  draw("courses", traces, layout);
+}
+
+function showEdge(edge) {
+  shownEdge = edge;
+  const holds = (member) => member.target === edge.target && member.regulator === edge.regulator;
+  const set = sets.find((members) => members.some(holds)) ?? [];
+  const rivals = set.map((member) => member.regulator).filter((gene) => gene !== edge.regulator);
+  const lanes = [edge.target, edge.regulator, ...rivals.slice(0, SET_LANES)];
+  const drawable = courseRow.has(edge.target) && courseRow.has(edge.regulator);
+  const explained = data.explained[edge.target];
+  const names = rivals.slice(0, 20).map((gene) => genes[gene]).join(", ");
+  byId("edge-title").textContent = edgeName(edge);
+  byId("edge-caption").textContent = [
+    !edge.selected && "This edge is not selected.",
+    edge.kind === "associates" && "The data do not decide which of the two regulates the other.",
+    rivals.length && `It shares credible set ${set[0].set} with ${names}${rivals.length > 20 ? ", …" : "."}`,
+    explained !== null && `The target's whole model explains ${Math.round(100 * explained)}% of its variance.`,
+    !samples.length && "This result holds no time courses; a .grn file keeps them.",
+    samples.length && !drawable && "These courses did not fit in the report; grn plot --kind courses draws them.",
+  ].filter(Boolean).join(" ");
+  byId("courses").hidden = !drawable;
+  byId("series").hidden = !drawable || panels.length < 2;
+  if (drawable) drawCourses(lanes.filter((gene) => courseRow.has(gene)), colours[edge.kind]);
+}
+
+function goToEdge(edge) {
+  showEdge(edge);
+  byId("evidence").scrollIntoView({ block: "nearest" });
+}
+
+for (let first = 0; first < panels.length; first += PANELS_SHOWN) {
+  const last = Math.min(first + PANELS_SHOWN, panels.length);
+  byId("series").add(new Option(`Series ${first + 1} to ${last} of ${panels.length}`, `${first} ${last}`));
+}
+data.panels.forEach((name, at) => byId("series").add(new Option(name, `${at} ${at + 1}`)));
+byId("series").onchange = () => showEdge(shownEdge);
+if (edges.length) showEdge(edges[0]);
+else byId("evidence").hidden = true;

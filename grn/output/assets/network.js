@@ -1,0 +1,162 @@
+// The drawing of the whole network, or of one gene's neighbourhood.
+
+const ARROW_EDGES = 400; // more arrowheads than this hide the drawing
+const NEIGHBOURS = 60;
+const NAMED = 40;
+
+function edgeTraces(links, place) {
+  const few = links.length <= ARROW_EDGES;
+  const length = (edge) => {
+    const [from, to] = [place.get(edge.regulator), place.get(edge.target)];
+    return Math.hypot(from.x - to.x, from.y - to.y);
+  };
+  // Among many edges the long ones fade, so that each hub's own targets stand out.
+  const long = few ? Infinity : 2 * links.map(length).sort((a, b) => a - b)[links.length >> 2];
+  const groups = groupBy(links, (edge) => `${edge.kind} ${length(edge) > long}`);
+  return [...groups.values()].map((group) => {
+    const { kind } = group[0];
+    const faint = length(group[0]) > long;
+    const along = (key) => group.flatMap((e) => [place.get(e.regulator)[key], place.get(e.target)[key], null]);
+    const color = colours[kind];
+    return {
+      x: along("x"),
+      y: along("y"),
+      name: legend[kind],
+      legendgroup: kind,
+      showlegend: !faint || !groups.has(`${kind} false`),
+      hoverinfo: "skip",
+      opacity: few ? 0.9 : faint ? 0.1 : 0.6,
+      mode: few && kind !== "associates" ? "lines+markers" : "lines",
+      line: { color, width: few ? 1.3 : 0.7, dash: kind === "associates" ? "dot" : "solid" },
+      marker: {
+        color,
+        symbol: kind === "represses" ? "line-ew" : "arrow",
+        line: { color, width: kind === "represses" ? 2 : 0 },
+        angleref: "previous",
+        size: group.flatMap(() => [0, 9, 0]),
+        standoff: along("size").map((size) => size / 2 + 2),
+      },
+    };
+  });
+}
+
+// Invisible points halfway along the edges, since Plotly's lines take no clicks.
+function edgeHandles(links, place) {
+  const middle = (key) => links.map((e) => 0.45 * place.get(e.regulator)[key] + 0.55 * place.get(e.target)[key]);
+  return {
+    x: middle("x"),
+    y: middle("y"),
+    meta: "edges",
+    customdata: links.map((edge) => edges.indexOf(edge)),
+    hovertext: links.map((edge) => `${plotText(edgeName(edge))}<br>score ${edge.score}`),
+    hoverinfo: "text",
+    hoverlabel: { bgcolor: "white" },
+    mode: "markers",
+    marker: { size: 6, opacity: 0 },
+    showlegend: false,
+  };
+}
+
+// Hubs are named first, and a name that would lie on another is left to the pointer.
+function namesOf(nodes, pixels) {
+  const named = [];
+  const width = (node) => 7 * genes[node.gene].length + 4;
+  for (const node of nodes.slice(0, nodes.length <= 150 ? 150 : NAMED)) {
+    const collides = (other) =>
+      Math.abs(other.x - node.x) * pixels < (width(other) + width(node)) / 2 &&
+      Math.abs((other.y - node.y) * pixels + (other.size - node.size) / 2) < 13;
+    if (!named.some(collides)) named.push(node);
+  }
+  return {
+    x: named.map((node) => node.x),
+    y: named.map((node) => node.y),
+    text: named.map((node) => plotText(genes[node.gene])),
+    mode: "markers+text",
+    marker: { size: named.map((node) => node.size), opacity: 0 },
+    textposition: "top center",
+    textfont: { size: 11, color: INK, shadow: "0 0 2px white, 0 0 2px white, 0 0 3px white" },
+    hoverinfo: "skip",
+    showlegend: false,
+  };
+}
+
+function drawNetwork(nodes, links, centre) {
+  const extent = (key) => Math.max(...nodes.map((n) => n[key])) - Math.min(...nodes.map((n) => n[key]));
+  const pixels = Math.min(500 / (extent("y") + 2), byId("network").clientWidth / (extent("x") + 2));
+  const most = Math.max(1, ...nodes.map((node) => node.out_degree));
+  const [small, large] = [Math.min(Math.max(0.75 * pixels, 2.5), 11), Math.min(3 * pixels, 26)];
+  for (const node of nodes) node.size = small + (large - small) * Math.sqrt(node.out_degree / most);
+  const place = new Map(nodes.map((node) => [node.gene, node]));
+  const fill = (node) => (node.gene === centre ? "#f0b429" : node.out_degree ? "#52606d" : "#b6c0ca");
+  const dots = {
+    x: nodes.map((node) => node.x),
+    y: nodes.map((node) => node.y),
+    meta: "genes",
+    customdata: nodes.map((node) => node.gene),
+    hovertext: nodes.map((node) => plotText(genes[node.gene])),
+    hoverinfo: "text",
+    mode: "markers",
+    marker: { size: nodes.map((n) => n.size), color: nodes.map(fill), opacity: 1, line: { width: 0 } },
+    showlegend: false,
+  };
+  const handles = links.length <= ARROW_EDGES ? [edgeHandles(links, place)] : [];
+  const layout = {
+    xaxis: { visible: false },
+    yaxis: { visible: false, scaleanchor: "x" },
+    margin: { l: 0, r: 0, t: 0, b: 30 },
+    dragmode: "pan",
+    hovermode: "closest",
+    showlegend: true,
+    legend: { orientation: "h", x: 0.5, xanchor: "center", y: 0, yanchor: "top" },
+  };
+  const traces = [...edgeTraces(links, place), ...handles, dots, namesOf(nodes, pixels)];
+  byId("whole").hidden = centre === undefined;
+  return draw("network", traces, layout, ["pan2d", "zoom2d", "zoomIn2d", "zoomOut2d"]);
+}
+
+function showWhole() {
+  byId("network-caption").textContent = byId("network-caption").dataset.whole;
+  return drawNetwork(rowsOf(data.nodes), data.drawn.map((row) => edges[row]));
+}
+
+// The gene is in the middle, with its regulators and then its targets in a ring around it.
+function showGene(gene) {
+  const touching = edges.filter((edge) => edge.regulator === gene || edge.target === gene);
+  const selected = touching.filter((edge) => edge.selected);
+  const links = selected.length ? selected.slice(0, NEIGHBOURS) : touching.slice(0, 5);
+  const regulators = links.map((edge) => edge.regulator);
+  const byKind = [...groupBy(links, (edge) => edge.kind).values()].flat();
+  const others = [...new Set([...regulators, ...byKind.map((edge) => edge.target)])];
+  const ring = others.filter((other) => other !== gene).map((other, place, all) => {
+    const angle = Math.PI * (1 - (2 * place) / all.length);
+    const radius = all.length > 24 && place % 2 ? 7.5 : 10;
+    const out_degree = Number(regulators.includes(other));
+    return { gene: other, x: 1.4 * radius * Math.cos(angle), y: radius * Math.sin(angle), out_degree };
+  });
+  drawNetwork([{ gene, x: 0, y: 0, out_degree: 9 }, ...ring], links, gene);
+  const cut = selected.length > links.length ? `the best ${links.length} of ` : "";
+  byId("network-caption").textContent = selected.length
+    ? `Around ${genes[gene]}: ${cut}${count(selected.length)} selected edges. Click the middle of an edge for its time courses.`
+    : `This page holds no selected edge of ${genes[gene]}. Any shown are its best candidates.`;
+  searchFor(`"${genes[gene]}"`);
+}
+
+showWhole().then((plot) =>
+  plot.on("plotly_click", ({ points: [point] }) => {
+    if (point.data.meta === "genes") showGene(point.customdata);
+    else goToEdge(edges[point.customdata]);
+  }),
+);
+byId("whole").onclick = () => {
+  showWhole();
+  searchFor("");
+};
+byId("find").onchange = ({ target: { value } }) => {
+  const name = value.trim();
+  const gene = genes.includes(name) ? genes.indexOf(name) : lowerGenes.indexOf(name.toLowerCase());
+  if (gene >= 0) showGene(gene);
+  else if (name) byId("network-caption").textContent = `There is no gene named ${name}.`;
+};
+for (const row of document.querySelectorAll("#hubs tr")) {
+  onChoose(row, () => showGene(Number(row.dataset.gene)));
+}

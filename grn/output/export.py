@@ -1,0 +1,97 @@
+"""Files for other programs. These hold every name as it is, with no mark for spreadsheets."""
+
+import logging
+from pathlib import Path
+
+import pandas as pd
+
+from grn.data_loaders.errors import InputError
+from grn.data_loaders.spreadsheet import protect
+from grn.output.files import EXPORT_SUFFIXES, FilePath, atomic_write, check_outputs
+from grn.output.graphs import edge_table, to_networkx, xml_safe
+from grn.output.saved import Source, load_result
+from grn.output.tables import lines, unquoted, write_table
+from grn.result import Result
+
+log = logging.getLogger("grn")
+
+
+def _dream(result: Result, path: Path) -> None:
+    with atomic_write(path) as temporary, temporary.open("wb") as file:
+        file.writelines(lines(result.edges[["regulator", "target", "score"]], "\t", unquoted))
+
+
+def _beeline(result: Result, path: Path) -> None:
+    table = _columns(result.edges, Gene1="regulator", Gene2="target", EdgeWeight="score")
+    write_table(table, path, separator="\t")  # though BEELINE names the file rankedEdges.csv
+
+
+def _pyscenic(result: Result, path: Path) -> None:
+    # pySCENIC takes each regulator's best targets however weak they are, so zeros must go.
+    edges = result.edges[result.edges["score"] != 0]
+    write_table(_columns(edges, TF="regulator", target="target", importance="score"), path)
+
+
+def _decoupler(result: Result, path: Path) -> None:
+    if "effect" not in result.edges and len(result.edges):
+        raise InputError(
+            "decoupler needs signed weights, and these edges have no `effect` column. "
+            "Export from a result or an edge table that grn wrote."
+        )
+    edges = _selected(result).reindex(columns=["regulator", "target", "effect"])
+    write_table(_columns(edges, source="regulator", target="target", weight="effect"), path)
+
+
+def _gephi(result: Result, path: Path) -> None:
+    # Gephi's layouts need a positive weight, so the sign stays in `effect` and `interaction`.
+    edges = _selected(result).assign(score=lambda table: table["score"].abs())
+    if path.suffix.lower() == ".csv":
+        renamed = {"regulator": "Source", "target": "Target", "score": "Weight"}
+        write_table(edges.rename(columns=renamed).assign(Type="Directed"), path)
+        return
+    import networkx as nx
+
+    graph = nx.relabel_nodes(to_networkx(result), xml_safe)
+    graph.graph.clear()  # GEXF has no place for the settings
+    for _, _, data in graph.edges.data():
+        data.update({key: xml_safe(text) for key, text in data.items() if isinstance(text, str)})
+        data["weight"] = abs(data["score"])
+    with atomic_write(path) as temporary:
+        nx.write_gexf(graph, temporary)
+
+
+WRITERS = {
+    "dream": _dream,
+    "beeline": _beeline,
+    "pyscenic": _pyscenic,
+    "decoupler": _decoupler,
+    "gephi": _gephi,
+}
+
+
+def export(network: Source, path: FilePath, format: str) -> None:
+    """Write a Network or a saved result for DREAM, BEELINE, pySCENIC, decoupler or Gephi.
+
+    The first three get the ranking, which they cut for themselves; the others the selected edges.
+    """
+    if format.lower() not in WRITERS:
+        raise InputError(f"format is {format!r}; choose one of {', '.join(WRITERS)}.")
+    check_outputs([path], [network], EXPORT_SUFFIXES[format.lower()])
+    result = load_result(network)
+    WRITERS[format.lower()](result, Path(path))
+    formulas = [name for name in result.genes if protect(name) != name]
+    if formulas and Path(path).suffix.lower() != ".gexf":
+        log.warning(
+            f"This export holds names such as {formulas[0]!r} as they are, for {format}. "
+            "For a spreadsheet, which would run them as formulas, use grn's own .tsv or .csv."
+        )
+
+
+def _selected(result: Result) -> pd.DataFrame:
+    if result.selected.empty:
+        log.warning("No edge is selected, so the export holds none. Try --top or a higher --fdr.")
+    return edge_table(result)
+
+
+def _columns(edges: pd.DataFrame, **names: str) -> pd.DataFrame:
+    return pd.DataFrame({new: edges[old] for new, old in names.items()})

@@ -1,0 +1,105 @@
+"""Where the plots and the report put things: genes in a drawing, and samples along an axis."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from grn.output.graphs import interactions
+
+# Okabe and Ito's colours, which readers with colour blindness can tell apart.
+COLOURS = {
+    "activates": "#0072b2",
+    "represses": "#d55e00",
+    "regulates": "#59636e",
+    "associates": "#9a7fb8",
+}
+LEGEND = {
+    "activates": "activates",
+    "represses": "represses",
+    "regulates": "sign unknown",
+    "associates": "direction undecided",
+}
+FREE_GENES = 150  # up to this many are each placed by their distances in the graph
+CLUSTERS = 80  # beyond it, genes gather around this many hubs
+NO_TIME = "no time axis"
+
+
+def drawn_edges(edges: pd.DataFrame) -> pd.DataFrame:
+    """Return the edges that a drawing can show, each with its `kind`."""
+    return edges.assign(kind=interactions(edges))[edges["regulator"] != edges["target"]]
+
+
+def place_genes(edges: pd.DataFrame) -> pd.DataFrame:
+    """Return x, y and out_degree of every gene of these edges, hubs first, at least 1 apart.
+
+    A force layout of thousands of genes takes minutes and yields a hairball. Here only the hubs
+    are laid out, and every other gene joins a disc around the hub that is nearest in the graph.
+    """
+    graph = nx.Graph(zip(edges["regulator"], edges["target"], strict=True))
+    out_degree = edges["regulator"].astype(object).value_counts(sort=False)
+    out_degree = out_degree.reindex(list(graph), fill_value=0)
+    out_degree = out_degree.sort_values(ascending=False, kind="stable")
+    if not len(graph):
+        return pd.DataFrame({"x": [], "y": [], "out_degree": []})
+    hubs = out_degree.index if len(graph) <= FREE_GENES else out_degree.index[:CLUSTERS]
+    discs = _gather(graph, list(hubs))
+    radii = np.sqrt(np.array([len(disc) for disc in discs]) / np.pi) + 1
+    centres = _pack(_spread(graph, discs), radii)
+    places = np.concatenate([at + _spiral(len(d)) for at, d in zip(centres, discs, strict=True)])
+    table = pd.DataFrame({"x": places.real, "y": places.imag}, [g for d in discs for g in d])
+    return table.loc[out_degree.index].assign(out_degree=out_degree)
+
+
+def _gather(graph: nx.Graph, hubs: list[str]) -> list[list[str]]:
+    """Return each hub with the genes nearest to it, and then any that no hub reaches."""
+    paths = nx.multi_source_dijkstra_path(graph, hubs)
+    discs: dict[str, list[str]] = {hub: [] for hub in hubs}
+    for gene in sorted(paths, key=lambda gene: len(paths[gene])):
+        discs[paths[gene][0]].append(gene)
+    apart = nx.restricted_view(graph, paths, [])
+    rest = list(nx.dfs_preorder_nodes(apart))  # keeps the genes of a small component together
+    return [disc for disc in (*discs.values(), rest) if disc]
+
+
+def _spread(graph: nx.Graph, discs: list[list[str]]) -> np.ndarray:
+    """Return a point for each disc, as a complex number, with linked discs close together."""
+    disc_of = {gene: number for number, disc in enumerate(discs) for gene in disc}
+    links = nx.empty_graph(len(discs))
+    links.add_edges_from((disc_of[one], disc_of[two]) for one, two in graph.edges)
+    steps = nx.floyd_warshall_numpy(links)
+    # Unconnected parts stay just outside the rest, and do not fly off.
+    steps[np.isinf(steps)] = 0.7 * steps[np.isfinite(steps)].max() + 1
+    distances = {number: dict(enumerate(row)) for number, row in enumerate(steps)}
+    return np.array([complex(*at) for at in nx.kamada_kawai_layout(links, distances).values()])
+
+
+def _pack(centres: np.ndarray, radii: np.ndarray) -> np.ndarray:
+    """Scale points to the area of their discs, and push apart the discs that overlap."""
+    centres = centres * 1.3 * np.sqrt(np.sum(radii**2)) + 1e-3 * _spiral(len(centres))
+    for _ in range(300):
+        between = centres[:, None] - centres
+        distance = np.abs(between) + np.diag(np.full(len(radii), np.inf))
+        overlap = np.maximum(radii[:, None] + radii - distance, 0)
+        if overlap.max() < 0.05:
+            break
+        centres = centres + 0.45 * np.sum(overlap * between / distance, axis=1)
+    return centres
+
+
+def _spiral(count: int) -> np.ndarray:
+    """Return the origin, and then points that wind around it about 1 apart."""
+    radius = np.sqrt((np.arange(count) + 4) / np.pi)
+    return np.where(np.arange(count), radius * np.exp(2j * np.pi * radius), 0)
+
+
+def place_samples(samples: pd.DataFrame) -> pd.DataFrame:
+    """Lay the series side by side: `panel` numbers them, and `offset` runs from 0 to 1 in each.
+
+    Samples with no time axis share a panel, in their own order.
+    """
+    timed = samples["time"].notna()
+    label = samples["series"].astype(object).where(timed, NO_TIME)
+    clock = samples["time"].where(timed, (~timed).cumsum())
+    low, high = (clock.groupby(label).transform(end) for end in ("min", "max"))
+    offset = ((clock - low) / (high - low)).fillna(0.5)
+    return samples.assign(label=label, panel=pd.factorize(label)[0], offset=offset)

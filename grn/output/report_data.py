@@ -1,0 +1,134 @@
+"""The data that the report's script draws, cut down to fit a file of fixed size."""
+
+from base64 import b64encode
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from grn.output.layout import COLOURS, LEGEND, drawn_edges, place_genes, place_samples
+from grn.ranking import Ranking
+from grn.result import Result
+
+TABLE_CELLS = 400_000
+DRAWN_EDGES = 4_000
+SET_MEMBERS = 10_000
+CURVE_POINTS = 400
+LEVELS = 255  # a course is drawn from one byte a value: 0 is missing, and 1 to 255 span its range
+
+
+def report_data(result: Result, ranking: Ranking | None) -> dict[str, Any]:
+    """Everything but the time courses. Genes are given by their places in `genes`."""
+    genes = pd.Index(result.genes, dtype=object)
+    listed = drawn_edges(_listed_edges(result))
+    if "selected" not in listed:
+        listed["selected"] = True
+    if ranking is not None:
+        judged = ranking.edges[["regulator", "target"]].assign(in_gold=ranking.true)
+        judged = judged[judged["target"].isin(listed["target"].unique())]
+        listed = listed.drop(columns="in_gold", errors="ignore").merge(judged, how="left")
+        listed["in_gold"] = listed["in_gold"].map({True: "true", False: "false"})
+    drawn = np.flatnonzero(listed["selected"])[:DRAWN_EDGES]
+    if not len(drawn):  # show the best of the ranking, and say that none is selected
+        drawn = np.flatnonzero(listed["score"] != 0)[: min(len(genes), 100)]
+    places = place_genes(listed.iloc[drawn])
+    sets = result.credible_sets
+    sets = sets[sets["set"].isin(sets["set"].unique()[:SET_MEMBERS])]
+    sets = sets[sets["set"].map(sets["set"].value_counts(sort=False).cumsum()) <= SET_MEMBERS]
+    samples = place_samples(result.samples)
+    explained = result.targets.get("explained", pd.Series(dtype=float))
+    return {
+        "genes": result.genes,
+        "explained": _rounded(explained.reindex(genes), 2),
+        "edges": _columns(listed, genes),
+        "drawn": drawn.tolist(),
+        "nodes": _columns(places.rename_axis("gene").reset_index(), genes),
+        "sets": _columns(sets, genes),
+        "panels": samples["label"].unique().tolist(),
+        "samples": {name: samples[name].tolist() for name in ("panel", "time")},
+        "discoveries": _discoveries(result.edges),
+        "accuracy": None if ranking is None else _accuracy(ranking),
+        "fdr": result.settings.get("fdr"),
+        "colours": COLOURS,
+        "legend": LEGEND,
+    }
+
+
+def course_data(result: Result, wanted: list[int], room: int) -> dict[str, Any]:
+    """The observed and fitted courses of as many of the `wanted` genes as fit in `room` bytes."""
+    samples = len(result.observed)
+    each = 2 * samples * 4 / 3 + 40  # in base 64, and then the gene's number and range
+    genes = pd.unique(np.array(wanted, int))[: max(int(room / each), 0) if samples else 0]
+    if not len(genes):
+        return {"genes": [], "low": [], "span": [], "levels": ""}
+    observed = result.observed[:, genes].T
+    fitted = result.fitted[:, genes].T if result.fitted.size else observed * np.nan
+    values = np.hstack([observed, fitted])
+    known = np.isfinite(values)
+    low = values.min(axis=1, where=known, initial=np.inf, keepdims=True)
+    span = values.max(axis=1, where=known, initial=-np.inf, keepdims=True) - low
+    levels = np.rint(1 + (LEVELS - 1) * (values - low) / np.where(span > 0, span, 1))
+    return {
+        "genes": genes.tolist(),
+        "low": _rounded(low.ravel(), 6),
+        "span": _rounded(span.ravel(), 4),
+        "levels": b64encode(np.where(known, levels, 0).astype(np.uint8).tobytes()).decode(),
+    }
+
+
+def _listed_edges(result: Result) -> pd.DataFrame:
+    """The selected edges, then the members of credible sets and each target's best, then the rest."""
+    edges = result.edges
+    urgent = ~edges["target"].duplicated().to_numpy()
+    if "credible_set" in edges:
+        urgent |= edges["credible_set"].to_numpy() > 0
+    selected = edges["selected"].to_numpy() if "selected" in edges else False
+    order = np.argsort(-(2 * selected + urgent * np.logical_not(selected)), kind="stable")
+    return edges.iloc[np.sort(order[: TABLE_CELLS // max(edges.shape[1], 10)])]
+
+
+def _columns(table: pd.DataFrame, genes: pd.Index) -> dict[str, Any]:
+    """A table by columns. One of text is given as codes and their labels."""
+    columns: dict[str, Any] = {}
+    for name, column in table.items():
+        if name in ("regulator", "target", "gene"):
+            values: Any = genes.get_indexer(column).tolist()
+        elif column.dtype.kind == "f":
+            values = _rounded(column, 4)
+        elif column.dtype.kind in "iu":
+            values = column.tolist()
+        else:
+            codes, labels = pd.factorize(column)
+            values = {"codes": codes.tolist(), "labels": labels.tolist()}
+        columns[str(name)] = values
+    return columns
+
+
+def _rounded(values: Any, digits: int) -> list[float]:
+    return [float(f"{value:.{digits}g}") for value in values.tolist()]
+
+
+def _thinned(across: np.ndarray, up: np.ndarray) -> dict[str, list[float]]:
+    """Points evenly spaced along a curve's length."""
+    steps = sum(np.abs(np.diff(each, prepend=0)) / (each.max() or 1) for each in (across, up))
+    length = np.cumsum(steps)
+    kept = np.unique(np.searchsorted(length, np.linspace(0, length[-1], CURVE_POINTS)))
+    kept = kept if len(across) > CURVE_POINTS else np.arange(len(across))
+    return {"x": _rounded(across[kept], 5), "y": _rounded(up[kept], 7)}
+
+
+def _discoveries(edges: pd.DataFrame) -> dict[str, list[float]] | None:
+    """How many edges each false discovery rate up to a half would select."""
+    if "q_value" not in edges or edges["q_value"].isna().all():
+        return None
+    rates = np.arange(101) / 200
+    q_values = np.sort(edges.loc[edges["score"] != 0, "q_value"].dropna())
+    return {"x": rates.tolist(), "y": np.searchsorted(q_values, rates, side="right").tolist()}
+
+
+def _accuracy(ranking: Ranking) -> dict[str, Any]:
+    return {
+        "precision": _thinned(*ranking.precision_recall()),
+        "roc": _thinned(*ranking.roc()),
+        "chance": ranking.chance,
+    }

@@ -1,0 +1,10 @@
+"""Plots of a result. Each takes a Network or a saved result, and draws on `ax` or on new axes.
+
+Each returns its axes, so `grn.plot.network(result).figure.savefig("network.pdf")` saves one.
+"""
+
+from grn.plot.accuracy import calibration, precision_recall, roc
+from grn.plot.evidence import courses, densities, path
+from grn.plot.graph import network
+
+__all__ = ["calibration", "courses", "densities", "network", "path", "precision_recall", "roc"]
