@@ -42,6 +42,17 @@ class Simulation:
     truth: pd.DataFrame  # regulator, target, sign
     knockouts: pd.DataFrame | None = None  # row i is the steady state without gene i
 
+    def gold_standard(self) -> pd.DataFrame:
+        """Return the truth, then the absent edges too unless they would run to millions."""
+        genes = self.expression.columns[2:]
+        true = self.truth.assign(present=True)[["regulator", "target", "present", "sign"]]
+        if len(genes) > 1000:
+            return true
+        pairs = pd.MultiIndex.from_product([genes, genes], names=["regulator", "target"])
+        absent = pairs.to_frame(index=False).assign(present=False, sign=0)
+        both = pd.concat([true, absent[absent["regulator"] != absent["target"]]])
+        return both.drop_duplicates(["regulator", "target"], ignore_index=True)
+
     def write(self, folder: str | os.PathLike[str]) -> list[Path]:
         """Write the files into `folder`, where only files of an earlier call may be replaced."""
         with filling(folder, self.file_names()) as staging:
@@ -56,15 +67,8 @@ class Simulation:
         """Write the files as DREAM4 lays them out."""
         series, gold, signed, *knockouts = (empty_folder / name for name in self.file_names())
         series.write_text(self._series_text(), encoding="utf-8")
-        genes = self.expression.columns[2:]
-        # Absent edges are listed, so that every pair is a candidate, unless they run to millions.
-        pairs = pd.MultiIndex.from_frame(self.truth[["regulator", "target"]])
-        present = pd.Series(1, pairs)
-        if len(genes) <= 1000:
-            others = pd.MultiIndex.from_product([genes, genes]).difference(pairs, sort=False)
-            others = others[others.get_level_values(0) != others.get_level_values(1)]
-            present = present.reindex(pairs.append(others), fill_value=0)
-        present.to_csv(gold, sep="\t", header=False)
+        pairs = self.gold_standard().astype({"present": int}).drop(columns="sign")
+        pairs.to_csv(gold, sep="\t", header=False, index=False)
         signs = self.truth.assign(sign=np.where(self.truth["sign"] > 0, "+", "-"))
         signs.to_csv(signed, sep="\t", header=False, index=False)
         if self.knockouts is not None:

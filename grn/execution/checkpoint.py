@@ -9,7 +9,6 @@ import uuid
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path, PurePath
 from typing import Any, BinaryIO
-from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
@@ -21,6 +20,7 @@ FORMAT = 1
 # Everything lives in a folder of this name, so that no other file in the user's can be touched.
 FOLDER = "grn-checkpoint"
 MANIFEST = "manifest.json"
+DIGEST = "grn-digest"  # a zip checks each array, but not that all of them are still listed
 UNFINISHED = ".unfinished"
 
 Arrays = dict[str, np.ndarray]
@@ -90,12 +90,15 @@ class Checkpoint:
         """Return a finished task's result. One that is missing or damaged is to be done again."""
         try:
             with (self.folder / f"{key}.npz").open("rb") as file:
-                return dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
-        except (OSError, ValueError, EOFError, BadZipFile):
+                result = dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
+            return result if result.pop(DIGEST) == fingerprint(result) else None
+        except Exception:  # zipfile and numpy raise many kinds, by where the damage lies
             return None
 
     def save(self, key: str, result: Arrays) -> None:
-        self._write(f"{key}.npz", lambda file: np.savez(file, **result))  # type: ignore[arg-type]
+        arrays: dict[str, Any] = {name: np.asarray(array) for name, array in result.items()}
+        digest: dict[str, Any] = {DIGEST: fingerprint(arrays)}
+        self._write(f"{key}.npz", lambda file: np.savez(file, **arrays, **digest))
 
     def _objection(self, wanted: dict[str, Any]) -> str:
         try:

@@ -17,21 +17,21 @@ RECORD = ".grn-files"
 def filling(folder: str | os.PathLike[str], names: Sequence[str]) -> Iterator[Path]:
     """Yield an empty folder to write the files `names` in. On success, they move to `folder`."""
     folder = Path(folder)
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. Name a folder to write in.")
+    check_folder(folder, names)
     folder.mkdir(parents=True, exist_ok=True)
-    _refuse_strangers(folder, names)
     with TemporaryDirectory(dir=folder, prefix=".grn-") as temporary:
         staging = Path(temporary)
         yield staging
-        _refuse_strangers(folder, names)  # again, since the work may have been long
         with (folder / RECORD).open("a", encoding="utf-8") as record:
             record.writelines(f"{_entry(staging / name)}\n" for name in names)
         for name in names:
             (staging / name).replace(folder / name)
 
 
-def _refuse_strangers(folder: Path, names: Sequence[str]) -> None:
+def check_folder(folder: Path, names: Sequence[str]) -> None:
+    """Raise InputError if writing the files `names` would replace one that is not grn's."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. Name a folder to write in.")
     record = folder / RECORD
     entries = record.read_text("utf-8", "replace").splitlines() if record.is_file() else []
     for path in (folder / name for name in names):

@@ -1,0 +1,89 @@
+"""grn infer"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from grn.cli.messages import announcing_compilation, log
+from grn.cli.options import FILE, data_argument, input_options, options_of, take
+from grn.cli.process import stopping_at_once
+from grn.output.files import check_outputs
+from grn.reading import Reading
+from grn.settings import Settings
+
+
+@click.command("infer")
+@data_argument
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    multiple=True,
+    type=FILE,
+    help="A file to write; may be repeated. The suffix picks the format: .tsv or .csv for the "
+    "ranking, .graphml or .sif for the selected edges, .grn for the whole result.",
+)
+@click.option("--report", type=FILE, help="An .html report that works offline.")
+@click.option("--gold", type=FILE, help="True edges to score against; inference never sees them.")
+@options_of(Settings)
+@input_options
+@click.option("--jobs", type=int, help="Threads. By default, every core that the process may use.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
+@click.option("--checkpoint", metavar="DIR", help="Keep finished work here, and resume from it.")
+@click.option(
+    "--progress/--no-progress", default=None, help="Show progress. By default, only on a terminal."
+)
+def command(
+    data: tuple[str, ...],
+    outputs: tuple[str, ...],
+    report: str | None,
+    gold: str | None,
+    **options: Any,
+) -> None:
+    """Infer a network from expression time series.
+
+    Several DATA files are several series. With no -o, the best edges are printed.
+
+    \b
+    Examples:
+      grn infer timeseries.tsv -o edges.tsv -o network.graphml --report report.html
+      grn infer counts.csv --samples samples.csv --regulators factors.txt -o edges.tsv
+      grn infer timeseries.tsv --method l1mc3 --design lagged --gold goldstandard.tsv
+    """
+    paths = [Path(path) for path in (*outputs, report) if path is not None]
+    check_outputs([report], [], [".html"])
+    check_outputs(paths, [*data, gold, *options.values()])
+
+    with stopping_at_once(), announcing_compilation():
+        from grn.cli.results import print_best, write_all
+        from grn.inference import infer
+        from grn.inputs import read_expression
+
+        course = read_expression(data, **take(Reading, options))
+        truth = None if gold is None else _usable_gold(gold, course.genes)
+        network = infer(course, **options)
+
+    write_all(network, paths, truth)
+    if paths:
+        log.info("Wrote %s.", ", ".join(map(str, paths)))
+    if not outputs:
+        print_best(network, options["top"])
+    if truth is not None:
+        from grn.scoring import score
+
+        click.echo(("" if outputs else "\n") + str(score(network, truth)))
+
+
+def _usable_gold(path: str, genes: tuple[str, ...]) -> Any:
+    """Read a gold standard, and raise now whatever scoring would raise after the long work."""
+    import pandas as pd
+
+    from grn.data_loaders.edges import read_gold
+    from grn.network import Network
+    from grn.ranking import rank_against
+
+    truth = read_gold(path)
+    no_edges = pd.DataFrame(columns=["regulator", "target", "score"])
+    rank_against(Network(edges=no_edges, genes=genes), truth)
+    return truth

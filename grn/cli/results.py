@@ -1,0 +1,47 @@
+"""Where a command's network goes: to files, or to standard output."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+import pandas as pd
+
+from grn.cli.messages import log
+from grn.data_loaders.spreadsheet import protect
+from grn.network import Network
+from grn.output.files import atomic_write
+
+FEW_EDGES = 20
+SHOWN = ("regulator", "target", "score", "effect", "selected", "probability", "q_value")
+
+
+def write_all(network: Network, paths: Sequence[Path], gold: pd.DataFrame | None) -> None:
+    """Write every file, or none: each takes its name only once all are complete."""
+    with ExitStack() as stack:
+        for path in paths:
+            temporary = stack.enter_context(atomic_write(path))
+            if path.suffix.lower() == ".html":
+                from grn.output.report import write_report
+
+                write_report(network, temporary, gold=gold)
+            else:
+                network.write(temporary)
+
+
+def print_best(network: Network, top: int | None) -> None:
+    """Print a screenful for a person, and for a pipe a table with every selected edge too."""
+    edges = network.edges
+    best = pd.RangeIndex(len(edges)) < (FEW_EDGES if top is None else top)
+    if sys.stdout.isatty():
+        shown = edges.loc[best, [column for column in SHOWN if column in edges]]
+        click.echo(shown.to_string(index=False, float_format="{:.3g}".format))
+    else:
+        shown = edges[best | edges["selected"]]
+        texts = shown.select_dtypes(exclude=["number", "bool"])
+        shown = shown.assign(**{name: texts[name].map(protect, "ignore") for name in texts})
+        click.echo(shown.to_csv(sep="\t", index=False, lineterminator="\n").encode(), nl=False)
+    log.info(
+        "Showed the best %d of %d ranked edges; -o FILE writes them all.", len(shown), len(edges)
+    )
