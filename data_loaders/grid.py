@@ -121,8 +121,19 @@ class Grid:
         cells = np.concatenate([np.array([header], self.cells.dtype), self.cells])
         return replace(self, cells=cells, lines=np.concatenate([self.lines[:1], self.lines]))
 
-    def numbers(self, columns: Any, what: str = "column", hint: str = "") -> NDArray[np.float64]:
-        """The body of these columns as floats, NaN where missing."""
+    def with_heading(self, heading: str) -> "Grid":
+        """A single column, renamed."""
+        cells = self.cells.copy()
+        cells[0] = heading
+        return replace(self, cells=cells)
+
+    def numbers(
+        self, columns: Any, what: str = "column", hint: str = "", named_by: int | None = None
+    ) -> NDArray[np.float64]:
+        """The body of these columns as floats, NaN where missing.
+
+        A message names a faulty cell by `what` and its heading, or by its row's gene in `named_by`.
+        """
         columns = np.asarray(columns, dtype=int)
         values = np.empty((self.height - 1, len(columns)))
         step = max(1, _CELLS_AT_ONCE // max(1, len(columns)))
@@ -132,7 +143,9 @@ class Grid:
         faulty = np.isinf(values)
         if faulty.any():
             row, index = np.unravel_index(faulty.argmax(), faulty.shape)
-            raise self._not_a_number(int(row) + 1, columns[index], what, hint)
+            name = f"{what} {self.header[columns[index]]}"
+            name = name if named_by is None else f"gene {self.column(named_by)[row]}"
+            raise self._not_a_number(int(row) + 1, columns[index], name, hint)
         return values
 
     def number(self, text: str) -> float:
@@ -163,9 +176,9 @@ class Grid:
         slow = [self.number(as_text(cell)) for cell in block.ravel().tolist()]
         return np.array(slow).reshape(block.shape)
 
-    def _not_a_number(self, row: int, column: int, what: str, hint: str) -> InputError:
+    def _not_a_number(self, row: int, column: int, name: str, hint: str) -> InputError:
         text = as_text(self.cells[row, column])
-        start = f"{self.where(row, column)}, {what} {self.header[column][:60]}: {text[:60]!r}"
+        start = f"{self.where(row, column)}, {name[:80]}: {text[:60]!r}"
         if self.decimal is None and is_number(text):
             return InputError(
                 f"{start} could hold a decimal mark or a thousands separator. "

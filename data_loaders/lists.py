@@ -3,13 +3,9 @@
 from .edges import REGULATOR, TARGET
 from .errors import InputError
 from .grid import Grid
+from .headings import GENE
 from .text import Source, read_cells
 
-GENE = (
-    *("gene", "genes", "geneid", "geneids", "ensemblgeneid", "ensemblid", "genename", "genenames"),
-    *("genesymbol", "symbol", "idref", "probe", "probeid", "probeset", "probesetid", "feature"),
-    *("featureid", "orf", "locus", "locustag", "transcript", "transcriptid", "targetid"),
-)
 _GROUP = ("group", "pathway", "complex", "module", "geneset", "set", "family")
 
 

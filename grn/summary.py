@@ -47,7 +47,11 @@ def _shape(repeats: list[list[int]]) -> str:
     """Times and replicates, from the number of samples at each time of each series."""
     flat = [count for counts in repeats for count in counts]
     times = _span([len(counts) for counts in repeats], "time")
-    return f"{times} x {_span(flat, 'replicate')}" if max(flat) > 1 else times
+    return (
+        f"{times} x {'up to ' * (min(flat) < max(flat))}{max(flat)} replicates"
+        if max(flat) > 1
+        else times
+    )
 
 
 def _design(course: TimeCourse) -> list[str]:

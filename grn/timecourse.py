@@ -27,6 +27,7 @@ class TimeCourse:
     scale: str  # counts, linear or log
     series_names: tuple[str, ...]
     sample_names: tuple[str, ...]
+    source: str = "the data"  # how messages name the files
     layout: str = ""
     notes: tuple[str, ...] = ()
 

@@ -1,0 +1,82 @@
+"""Which gene was knocked out or down in each sample."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from . import headings
+from .errors import InputError, counted, some
+from .measurements import Measurements
+from .names import match
+
+_SIGN = r"ko|kd|knock-?out|knock-?down|del|delta|mut|null|rnai|\u0394|\u2206"
+_CONTROL = re.compile(
+    r"(wt|wild[ _-]?type|control|ctrl|none|mock|scrambled?|na|-)?([ _.-]?(rep|r)?\d+)?", re.I
+)
+_REPLICATE = re.compile(r"[ _.-]+(replicate|rep|r)?[ _.-]?\d+$", re.IGNORECASE)
+_GENOTYPE = re.compile(r"(.+?) ?\(?[-+]/-\)?")
+_MARKED = (
+    _GENOTYPE,
+    re.compile(rf"(.+?)[ _.-]?(?:{_SIGN})", re.IGNORECASE),
+    re.compile(rf"(?:{_SIGN}|sh|si|sg)[ _.-]?(.+)", re.IGNORECASE),
+    re.compile(r"d(.+)"),
+)
+
+
+def marked_genes(table: Measurements, genes: Sequence[str]) -> list[int]:
+    """In any table: the gene that a knockout column or a name like G1(-/-) gives, or else -1."""
+    column = table.labels.find(headings.PERTURBED)
+    if column is not None:
+        return _genes_named(table.labels.column(column), genes)
+    names = [name if _GENOTYPE.fullmatch(name) else "" for name in table.names or ()]
+    return _genes_named(names, genes) if any(names) else [-1] * len(table.values)
+
+
+def perturbed_genes(table: Measurements, genes: Sequence[str]) -> list[int]:
+    """In a table of knockouts or knockdowns: each sample's gene, or -1 for a control."""
+    columns = range(table.labels.width)
+    columns = sorted(columns, key=lambda i: table.labels.headings[i] not in headings.PERTURBED)
+    tries = [(cells, _genes_named(cells, genes)) for cells in map(table.labels.column, columns)]
+    labels, found = max(tries, key=lambda one: sum(gene >= 0 for gene in one[1]), default=([], []))
+    if max(found, default=-1) < 0:
+        return _by_position(table, genes, labels)
+    pairs = zip(labels, found, strict=True)
+    if unknown := [label for label, gene in pairs if gene < 0 and not _CONTROL.fullmatch(label)]:
+        table.notes.append(
+            f"{table.source}: {counted(len(unknown), 'sample')} ({some(unknown)}) name no gene of "
+            "the data, and count as steady states."
+        )
+    return found
+
+
+def _genes_named(labels: list[str], genes: Sequence[str]) -> list[int]:
+    readings = [_readings(label) for label in labels]
+    found = match((name for names in readings for name in names), genes)
+    return [next((found[name] for name in names if name in found), -1) for names in readings]
+
+
+def _readings(label: str) -> list[str]:
+    """The gene names that a label such as G1, G1_KO_rep2, siG1 or G1(-/-) could stand for."""
+    stems = [label, _REPLICATE.sub("", label[:200])]
+    return stems + [
+        hit[1] for stem in stems for mark in _MARKED if (hit := mark.fullmatch(stem[:200]))
+    ]
+
+
+def _by_position(table: Measurements, genes: Sequence[str], labels: list[str]) -> list[int]:
+    """DREAM4's square file: row i perturbs the gene of column i."""
+    if len(table.values) != len(table.genes) or not all(map(str.isdigit, labels)):
+        raise InputError(
+            f"{table.source} does not say which gene each sample perturbs. Label each sample with "
+            f"a gene of the data ({some(genes, 3)}), in its name or in a column headed knockout; "
+            "or give an unlabelled square table in which row i perturbs the gene of column i."
+        )
+    typical = np.median(np.nan_to_num(table.values), axis=0)
+    if (np.diag(table.values) <= typical).mean() < 0.6:
+        table.notes.append(
+            f"{table.source}: row i was taken to perturb the gene of column i, but those genes are "
+            "not lower there. Check the order of the rows."
+        )
+    found = match(table.genes, genes)
+    return [found.get(gene, -1) for gene in table.genes]
