@@ -15,7 +15,7 @@ def as_program() -> Iterator[None]:
     # grn uses one BLAS thread, and the rest would only spin as each library loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects that live to the end, and the collector would keep visiting them.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         yield
