@@ -87,8 +87,9 @@ class Network(Result):
         return self.edges["q_value"].to_numpy() <= fdr
 
     def _above(self, threshold: float) -> np.ndarray:
-        if self.settings.get("method") in METHODS:
-            column = METHODS[self.settings["method"]].threshold_on
+        method = METHODS.get(self.settings.get("method", ""))
+        if method is not None and method.threshold_on in self.edges:
+            column = method.threshold_on
         else:  # an edge table does not name its method, but each method has its own columns
             column = next(c for c in ("importance", "probability", "score") if c in self.edges)
         if np.isnan(threshold) or (column != "score" and not 0 <= threshold <= 1):

@@ -15,7 +15,7 @@ from grn.data_loaders.edges import read_gold, read_prior
 from grn.data_loaders.errors import InputError
 from grn.data_loaders.lists import read_gene_list
 from grn.output.files import FilePath
-from grn.output.saved import Source, load_as_written
+from grn.output.saved import ONLY_SELECTED, Source, load_as_written
 
 Table = pd.DataFrame | FilePath
 Pairs = Table | Iterable[tuple[str, str]]
@@ -86,7 +86,7 @@ def rank_against(
             f"The gold standard's genes ({', '.join(sorted(gold_genes)[:3])}, ...) are none of the "
             f"network's ({', '.join(sorted(measured)[:3])}, ...). Use the same names in both."
         )
-    notes = []
+    notes = [note for note in result.notes if note == ONLY_SELECTED]
     if genes is None and not result.genes_complete and (unnamed := gold_genes - measured):
         measured |= unnamed
         notes.append(

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from grn.cli.messages import log
 from grn.cli.options import FILE
 
 if TYPE_CHECKING:
@@ -25,6 +26,9 @@ def saved_result(command: Callable[..., None]) -> Callable[..., None]:
 
 def read_selected(path: str, rule: dict[str, Any]) -> "Network":
     from grn.network import read_network
+    from grn.output.saved import ONLY_SELECTED
 
     network = read_network(path)
+    if ONLY_SELECTED in network.notes:
+        log.info(ONLY_SELECTED)
     return network if all(value is None for value in rule.values()) else network.select(**rule)

@@ -1,5 +1,7 @@
 """Where the plots and the report put things: genes in a drawing, and samples along an axis."""
 
+from itertools import chain
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -30,7 +32,9 @@ def drawn_edges(edges: pd.DataFrame) -> pd.DataFrame:
 
 
 def place_genes(edges: pd.DataFrame) -> pd.DataFrame:
-    """Return x, y and out_degree of every gene of these edges, hubs first, at least 1 apart.
+    """Return x, y, out_degree and open_side of each gene, hubs first, about 1 or more apart.
+
+    `open_side` is the angle at which a name is furthest from the gene's edges.
 
     A force layout of thousands of genes takes minutes and yields a hairball. Here only the hubs
     are laid out, and every other gene joins a disc around the hub that is nearest in the graph.
@@ -40,13 +44,15 @@ def place_genes(edges: pd.DataFrame) -> pd.DataFrame:
     out_degree = out_degree.reindex(list(graph), fill_value=0)
     out_degree = out_degree.sort_values(ascending=False, kind="stable")
     if not len(graph):
-        return pd.DataFrame({"x": [], "y": [], "out_degree": []})
+        return pd.DataFrame({"x": [], "y": [], "out_degree": [], "open_side": []})
     hubs = out_degree.index if len(graph) <= FREE_GENES else out_degree.index[:CLUSTERS]
     discs = _gather(graph, list(hubs))
     radii = np.sqrt(np.array([len(disc) for disc in discs]) / np.pi) + 1
     centres = _pack(_spread(graph, discs), radii)
     places = np.concatenate([at + _spiral(len(d)) for at, d in zip(centres, discs, strict=True)])
-    table = pd.DataFrame({"x": places.real, "y": places.imag}, [g for d in discs for g in d])
+    at = dict(zip(chain.from_iterable(discs), places, strict=True))
+    sides = [_open_side([at[other] - at[gene] for other in graph[gene]]) for gene in at]
+    table = pd.DataFrame({"x": places.real, "y": places.imag, "open_side": sides}, list(at))
     return table.loc[out_degree.index].assign(out_degree=out_degree)
 
 
@@ -76,14 +82,21 @@ def _spread(graph: nx.Graph, discs: list[list[str]]) -> np.ndarray:
 def _pack(centres: np.ndarray, radii: np.ndarray) -> np.ndarray:
     """Scale points to the area of their discs, and push apart the discs that overlap."""
     centres = centres * 1.3 * np.sqrt(np.sum(radii**2)) + 1e-3 * _spiral(len(centres))
-    for _ in range(300):
+    yields = radii**2 / (radii[:, None] ** 2 + radii**2)  # the smaller of two discs gives way
+    for _ in range(500):
         between = centres[:, None] - centres
         distance = np.abs(between) + np.diag(np.full(len(radii), np.inf))
         overlap = np.maximum(radii[:, None] + radii - distance, 0)
         if overlap.max() < 0.05:
             break
-        centres = centres + 0.45 * np.sum(overlap * between / distance, axis=1)
+        centres = centres + 0.5 * np.sum(yields * overlap * between / distance, axis=1)
     return centres
+
+
+def _open_side(directions: list[complex]) -> float:
+    angles = np.sort(np.angle(directions))
+    gaps = np.diff(angles, append=angles[0] + 2 * np.pi)
+    return angles[gaps.argmax()] + gaps.max() / 2
 
 
 def _spiral(count: int) -> np.ndarray:

@@ -77,7 +77,7 @@ def course_data(result: Result, wanted: list[int], room: int) -> dict[str, Any]:
 
 
 def _listed_edges(result: Result) -> pd.DataFrame:
-    """The selected edges, then the members of credible sets and each target's best, then the rest."""
+    """Make room for the selected edges, then credible sets and each target's best, then others."""
     edges = result.edges
     urgent = ~edges["target"].duplicated().to_numpy()
     if "credible_set" in edges:

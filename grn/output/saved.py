@@ -13,7 +13,14 @@ from grn.output.graphs import CHOSEN_PREFIX
 from grn.result import SAVE_WHOLE, Result
 
 Source = Result | pd.DataFrame | FilePath
+ONLY_SELECTED = (
+    "GraphML holds only the selected edges. The whole ranking is in a .tsv or .grn file."
+)
 RANKED_PER_TARGET = 100  # the fewest candidates that grn's table lists for a target
+_KINDS = {  # numpy's kinds of the columns that grn computes with
+    **dict.fromkeys(("effect", "probability", "importance", "member_importance"), "iuf"),
+    **{"q_value": "iuf", "credible_set": "iuf", "direction_known": "b"},
+}
 
 
 def load_result(source: Source) -> Result:
@@ -52,7 +59,20 @@ def _from_table(edges: pd.DataFrame) -> Result:
         and targets.min() >= min(RANKED_PER_TARGET, len(regulators) - 1)
     )
     genes = tuple(sorted(regulators | set(targets.index)))
-    return Result(edges=edges, genes=genes, genes_complete=bool(uncut))
+    return Result(edges=_typed(edges), genes=genes, genes_complete=bool(uncut))
+
+
+def _typed(edges: pd.DataFrame) -> pd.DataFrame:
+    """Set aside another tool's columns that have one of grn's names but not its meaning."""
+    foreign = [
+        name
+        for name, kinds in _KINDS.items()
+        if name in edges and edges[name].dtype.kind not in kinds
+    ]
+    edges = edges.rename(columns={name: f"{name}_text" for name in foreign})
+    if "credible_set" in edges:
+        edges["credible_set"] = edges["credible_set"].fillna(0).astype(int)
+    return edges
 
 
 def _read_graphml(path: Path) -> Result:
@@ -78,10 +98,11 @@ def _read_graphml(path: Path) -> Result:
     chosen = {name: data.pop(name) for name in list(data) if name.startswith(CHOSEN_PREFIX)}
     explained = pd.Series(nx.get_node_attributes(graph, "explained"), dtype=float)
     return Result(
-        edges=edges.reset_index(drop=True),
+        edges=_typed(edges.reset_index(drop=True)),
         genes=tuple(graph),
         genes_complete="version" in data and "method" in data,  # grn's own holds every gene
         targets=explained.rename_axis("target").to_frame("explained"),
         settings=data,
+        notes=(ONLY_SELECTED,),
         chosen={name.removeprefix(CHOSEN_PREFIX): value for name, value in chosen.items()},
     )

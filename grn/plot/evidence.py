@@ -109,8 +109,9 @@ def densities(result: Source, target: str | None = None, *, ax: Axes | None = No
     for gene, quantiles in zip(curves["density_terms"], terms, strict=True):
         if gene >= 0:
             handles += ax.plot(*_density(quantiles))
-            names.append(plain(f" {result.genes[int(gene)]}"))  # a leading _ would hide a name
-    ax.legend(handles, names, frameon=False, fontsize=9)
+            names.append(plain(result.genes[int(gene)]))
+    # matplotlib before 3.10 leaves out a name that starts with an underscore.
+    ax.legend(handles, [f" {name}" for name in names], frameon=False, fontsize=9)
     ax.set(xlabel="coefficient", ylabel="posterior density", ylim=(0, None))
     title(ax, f"{target}: coefficients against the benchmark")
     return ax
@@ -119,10 +120,10 @@ def densities(result: Source, target: str | None = None, *, ax: Axes | None = No
 def _density(quantiles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Smooth evenly spaced quantiles, which are a sample of equal weights, with normal kernels."""
     lower, upper = np.quantile(quantiles, [0.25, 0.75])
-    width = max(0.3 * (upper - lower), 1e-9)
-    grid = np.linspace(quantiles[0] - 3 * width, quantiles[-1] + 3 * width, 300)
-    kernels = np.exp(-0.5 * ((grid[:, None] - quantiles) / width) ** 2)
-    return grid, kernels.mean(axis=1) / (width * np.sqrt(2 * np.pi))
+    widths = np.maximum(np.gradient(quantiles), 0.2 * (upper - lower) + 1e-9)  # wider in the tails
+    grid = np.linspace(quantiles[0] - 2 * widths[0], quantiles[-1] + 2 * widths[-1], 600)
+    kernels = np.exp(-0.5 * ((grid[:, None] - quantiles) / widths) ** 2) / widths
+    return grid, kernels.mean(axis=1) / np.sqrt(2 * np.pi)
 
 
 def _target(result: Result, target: str | None) -> str:

@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.patheffects import withStroke
 
-from grn.output.layout import COLOURS, LEGEND, drawn_edges, place_genes
+from grn.output.layout import CLUSTERS, COLOURS, LEGEND, drawn_edges, place_genes
 from grn.output.saved import Source, load_result
 from grn.plot.style import GREY, INK, axes, plain, title
 
@@ -22,13 +22,14 @@ def network(
     gene: str | None = None,
     *,
     steps: int = 1,
-    labels: int = 40,
+    labels: int = 60,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw the selected edges, or those among the genes within `steps` edges of `gene`.
 
     A gene's size shows how many targets it has. Up to `labels` genes are named, hubs first, as far
-    as their names do not collide.
+    as their names do not collide. In a large network, targets gather around their nearest hub, and
+    each takes the colour of its best edge.
     """
     result = load_result(result)
     edges, heading = drawn_edges(result.selected), ""
@@ -53,11 +54,16 @@ def network(
     smallest = min(0.75 * spacing, 14)
     genes["size"] = smallest + hub * (min(2.6 * spacing, 28) - smallest)
     fill = np.where(genes["out_degree"] > 0, "#52606d", "#c3cbd4")
+    if len(edges) > ARROW_EDGES:  # the lines are faint, so a target shows its best edge's sign
+        best = edges.drop_duplicates("target").set_index("target")["kind"].map(COLOURS)
+        fill = np.where(
+            np.arange(len(genes)) < CLUSTERS, fill, best.reindex(genes.index, fill_value=INK)
+        )
     fill = np.where(genes.index == gene, "#f0b429", fill)
     ax.scatter(genes["x"], genes["y"], genes["size"] ** 2, fill, linewidths=0, zorder=3)
     (_arrows if len(edges) <= ARROW_EDGES else _lines)(ax, edges, genes)
     ax.set_aspect("equal", adjustable="datalim")
-    ax.margins(0.07)
+    ax.margins(0.1)
     handles = [
         Line2D([], [], color=COLOURS[kind], linestyle=_dashes(kind), label=LEGEND[kind])
         for kind in COLOURS
@@ -117,14 +123,15 @@ def _lines(ax: Axes, edges: pd.DataFrame, genes: pd.DataFrame) -> None:
 def _name(ax: Axes, genes: pd.DataFrame) -> None:
     ax.apply_aspect()
     taken: list = []
-    for name, (x, y, size) in zip(genes.index, genes[["x", "y", "size"]].to_numpy(), strict=True):
+    for name, x, y, size, side in genes[["x", "y", "size", "open_side"]].itertuples():
+        right, up = np.cos(side), np.sin(side)
         label = ax.annotate(
             plain(name),
             (x, y),
-            xytext=(0, size / 2 + 2),
+            xytext=(right * (size / 2 + 2), up * (size / 2 + 2)),
             textcoords="offset points",
-            ha="center",
-            va="bottom",
+            ha=("right", "center", "left")[round(right) + 1],
+            va=("top", "center", "bottom")[round(up) + 1],
             fontsize=9,
             color=INK,
             path_effects=[withStroke(linewidth=2.5, foreground="white")],

@@ -20,7 +20,7 @@ if (shares.length) {
 }
 if (data.discoveries) {
   const cut = { x0: data.fdr, x1: data.fdr, yref: "paper", y0: 0, y1: 1 };
-  const shapes = data.fdr ? [guide(cut, "chosen")] : [];
+  const shapes = data.fdr ? [guide(cut, "")] : [];
   chart("discoveries", [curve(data.discoveries, "hv")], "false discovery rate", "edges selected", shapes);
 }
 if (data.accuracy) {

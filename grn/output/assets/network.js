@@ -61,10 +61,12 @@ function edgeHandles(links, place) {
 function namesOf(nodes, pixels) {
   const named = [];
   const width = (node) => 7 * genes[node.gene].length + 4;
+  const across = (node) => node.x * pixels + (Math.round(Math.cos(node.open_side)) * (width(node) + node.size)) / 2;
+  const height = (node) => node.y * pixels + Math.round(Math.sin(node.open_side)) * (7 + node.size / 2);
   for (const node of nodes.slice(0, nodes.length <= 150 ? 150 : NAMED)) {
     const collides = (other) =>
-      Math.abs(other.x - node.x) * pixels < (width(other) + width(node)) / 2 &&
-      Math.abs((other.y - node.y) * pixels + (other.size - node.size) / 2) < 13;
+      Math.abs(across(other) - across(node)) < (width(other) + width(node)) / 2 &&
+      Math.abs(height(other) - height(node)) < 13;
     if (!named.some(collides)) named.push(node);
   }
   return {
@@ -73,7 +75,11 @@ function namesOf(nodes, pixels) {
     text: named.map((node) => plotText(genes[node.gene])),
     mode: "markers+text",
     marker: { size: named.map((node) => node.size), opacity: 0 },
-    textposition: "top center",
+    textposition: named.map(({ open_side }) => {
+      const [right, up] = [Math.cos, Math.sin].map((part) => Math.round(part(open_side)) + 1);
+      return `${["bottom", "middle", "top"][up]} ${["left", "center", "right"][right]}`;
+    }),
+    cliponaxis: false,
     textfont: { size: 11, color: INK, shadow: "0 0 2px white, 0 0 2px white, 0 0 3px white" },
     hoverinfo: "skip",
     showlegend: false,
@@ -131,9 +137,10 @@ function showGene(gene) {
     const angle = Math.PI * (1 - (2 * place) / all.length);
     const radius = all.length > 24 && place % 2 ? 7.5 : 10;
     const out_degree = Number(regulators.includes(other));
-    return { gene: other, x: 1.4 * radius * Math.cos(angle), y: radius * Math.sin(angle), out_degree };
+    const [x, y] = [1.4 * radius * Math.cos(angle), radius * Math.sin(angle)];
+    return { gene: other, x, y, out_degree, open_side: angle };
   });
-  drawNetwork([{ gene, x: 0, y: 0, out_degree: 9 }, ...ring], links, gene);
+  drawNetwork([{ gene, x: 0, y: 0, out_degree: 9, open_side: Math.PI / 2 }, ...ring], links, gene);
   const cut = selected.length > links.length ? `the best ${links.length} of ` : "";
   byId("network-caption").textContent = selected.length
     ? `Around ${genes[gene]}: ${cut}${count(selected.length)} selected edges. Click the middle of an edge for its time courses.`
