@@ -163,7 +163,8 @@ class _Network:
         self._log_thresholds = np.log(thresholds)[:, None]
         self._steepness = rng.uniform(1.5, 4, (edges, 1))
         self._bias = logit(self.planned_rest[:, None]) - self._input(self.planned_rest[:, None])
-        self.decay = np.log(2) / np.exp(rng.uniform(*np.log(HALF_LIVES), (genes, 1)))
+        shortest, longest = np.log(HALF_LIVES)
+        self.decay = np.log(2) / np.exp(rng.uniform(shortest, longest, (genes, 1)))
         self.highest_count = rng.lognormal(np.log(1000), 1.0, genes)
 
     def activity(self, levels: Values, push: Values | float = 0.0) -> Values:

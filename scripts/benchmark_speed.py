@@ -112,7 +112,8 @@ class Bench:
         path, files = self.scratch / f"{name}.grn", self._files(name)
         if not path.exists():
             listed = ["--regulators", files["regulators"]] if files["regulators"] else []
-            run([sys.executable, "-m", "grn", "infer", files["data"], *listed, "-o", str(path)])
+            arguments = ["infer", files["data"], *listed, "-o", str(path)]
+            run([sys.executable, "-P", "-m", "grn", *arguments])
         return str(path)
 
 

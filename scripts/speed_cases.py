@@ -38,7 +38,7 @@ class Comparison:
     clock: str = "cpu"
 
 
-GRN = "{python} -m grn"
+GRN = "{python} -P -m grn"  # -P: the installed grn, wherever this is run from
 INFER = f"{GRN} infer {{data}} -o {{output}}.tsv"
 LISTED = f"{INFER} --regulators {{regulators}}"
 PAPER = {"method": "l1mc3", "design": "lagged", "threshold": 0.5, "jobs": 1}

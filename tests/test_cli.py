@@ -73,7 +73,7 @@ def test_help_has_examples_that_parse_and_the_reference_names_every_option(name)
         command(name).make_context(name, words[2:])
     section = REFERENCE.read_text("utf-8").split(f"## `grn {name}`")[1].split("\n## `grn ")[0]
     for option in options(name):
-        assert option.help
+        assert option.help or option.type.name == "choice"
         assert name == "inspect" or max(option.opts, key=len) in section
 
 

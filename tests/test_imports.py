@@ -15,7 +15,7 @@ LAYERS = (
     ("inference", "estimators", "simulation"),
     ("network", "result", "output", "plot", "ranking", "scoring"),
     ("summary", "design", "execution"),
-    ("selection", "inputs", "candidates"),
+    ("selection", "inputs", "candidates", "scale"),
     ("timecourse", "reading", "settings", "arrays", "version"),
     ("data_loaders",),
 )

@@ -1,6 +1,7 @@
 """What a program may do to its process, and a library may not."""
 
 import gc
+import logging
 import os
 import signal
 import sys
@@ -16,6 +17,8 @@ def as_program() -> Iterator[None]:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects that live to the end, and the collector would keep visiting them.
     gc.set_threshold(1_000_000)
+    # Dask logs a trace of its own when it loses the scheduler, which grn explains in a line.
+    logging.getLogger("distributed.client").disabled = True
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         yield
