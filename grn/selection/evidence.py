@@ -5,8 +5,10 @@ import numpy as np
 from grn.arrays import Floats, Ints, kernel
 from grn.selection.problem import Block
 
-TILT = 0.25
-MOST_TILT = 2.0
+# Both were chosen on the DREAM4 networks, and checked on others from GeneNetWeaver.
+TILT = 0.17  # the fall in a penalty's logarithm for each nat of prior evidence
+LENGTH_POWER = 0.45
+MOST_TILT = 2.0  # finite evidence neither forces a term nor excludes it
 
 
 def term_of_columns(block: Block) -> Ints:
@@ -15,11 +17,17 @@ def term_of_columns(block: Block) -> Ints:
 
 
 def penalty_weights(block: Block, *, tilted: bool = True) -> Floats:
-    """Targets x terms: 1 for a term of which nothing is known, 0 if forced, inf if excluded."""
+    """Targets x columns: 1 where nothing is known of the term, 0 if forced, inf if excluded."""
     evidence = np.where(tilted, block.log_odds - block.flat_log_odds, 0.0)
     weights = np.exp(np.clip(-TILT * evidence, -MOST_TILT, MOST_TILT))
     weights[block.log_odds == np.inf] = 0.0
     weights[block.log_odds == -np.inf] = np.inf
+    weights = weights.take(term_of_columns(block), axis=1)
+    if block.scaled_prior:
+        # Under a normal prior a column earns its place when |x'residual| passes a multiple of about
+        # sqrt(1 + x'x). One threshold for all would shut out short columns whatever they explain.
+        design = block.gram.columns
+        weights *= (1 + np.einsum("ij,ij->i", design, design)) ** LENGTH_POWER
     return weights
 
 

@@ -13,7 +13,9 @@ from grn.selection.path_posterior import Posterior, exact_posterior, log_density
 from grn.selection.problem import Block, Solution
 from grn.settings import Settings
 
-SMALL_SAMPLE = 50
+SMALL_SAMPLE = 50  # up to this many samples, the default prior corrects BIC
+DENSE_SHARE = 1 / 3  # it does so too where the fit would hold more columns than this share of them
+HALF_SUPPORT = 0.12  # the score of an edge that counts half toward its regulator's being a hub
 _CURVE_STEPS = np.linspace(0, 1, 64)
 
 
@@ -32,32 +34,37 @@ class Averager:
     """The priors of a block's targets, and the averaging of any path under them."""
 
     def __init__(self, block: Block, settings: Settings) -> None:
-        chain_length(settings)
+        chain_length(settings)  # refuses options that would do nothing
         self.block, self.settings = block, settings
         self.owners = term_of_columns(block)
         # The per-variable prior takes the log odds as they are; tilting would count them twice.
-        self._weights = penalty_weights(block, tilted=settings.model_prior != "variable")
-
-    def weights(self, target: int) -> Floats:
-        """The penalty weight of each column."""
-        return self._weights[target][self.owners]
+        self.weights = penalty_weights(block, tilted=settings.model_prior != "variable")
 
     def posterior(self, target: int, path: Path) -> Posterior:
         """The exact posterior, under the prior that was asked for or that suits the sample."""
-        prior = self.settings.model_prior
-        if prior is None:
-            prior = "sparsity" if path.samples <= SMALL_SAMPLE else "flat"
-        if prior == "flat":
-            return exact_posterior(path, 0.0)
+        if self.settings.model_prior is not None:
+            return exact_posterior(path, self._log_prior(target, path))
+        n, sizes = path.samples, path.sizes
+        if n > SMALL_SAMPLE:
+            flat = exact_posterior(path, 0.0)
+            if flat.masses @ sizes <= DENSE_SHARE * n:
+                return flat
+        # BIC's charge for a column is too low once columns are many beside the samples. Raising it
+        # in the manner of AICc keeps true columns that the sparsity prior would lose.
+        excess = (sizes + 1) / np.maximum(n - 1.5 * sizes - 1, 1)
+        return exact_posterior(path, -excess * sizes * np.log(n) / 2)
+
+    def _log_prior(self, target: int, path: Path) -> Floats:
         log_odds = self.block.log_odds[target]
         free = np.isfinite(log_odds)
-        if prior == "variable":
-            sums = np.zeros(len(path.floors))
+        log_prior = np.zeros(len(path.floors))
+        if self.settings.model_prior == "variable":
             odds = np.where(free, log_odds, 0.0)
-            _sum_over_terms(sums, odds, path.offsets, path.columns, self.owners)
-            return exact_posterior(path, sums)
-        sizes, candidates = path.sizes, max(free[self.owners].sum(), 1)
-        return exact_posterior(path, sizes * np.log(np.maximum(sizes, 1) / (2 * np.e * candidates)))
+            _sum_over_terms(log_prior, odds, path.offsets, path.columns, self.owners)
+        elif self.settings.model_prior == "sparsity":
+            candidates = max(free[self.owners].sum(), 1)
+            log_prior = path.sizes * np.log(np.maximum(path.sizes, 1) / (2 * np.e * candidates))
+        return log_prior
 
     def average(self, target: int, path: Path) -> Average:
         """Average the path's models."""
@@ -78,7 +85,7 @@ def solve(block: Block, settings: Settings) -> Solution:
     """Trace each target's lasso path and average the models on it."""
     averager = Averager(block, settings)
     averages = [
-        averager.average(target, lars_path(block.gram, response, averager.weights(target)))
+        averager.average(target, lars_path(block.gram, response, averager.weights[target]))
         for target, response in enumerate(block.responses)
     ]
     coefficients = np.array([average.coefficients for average in averages])
@@ -87,7 +94,8 @@ def solve(block: Block, settings: Settings) -> Solution:
     probability[score == 0] = 0.0  # a forced term of a constant response is no edge
     return Solution(
         score=score,
-        support=probability,
+        # Weak edges reach probability 1 as strong ones do, so size is the better sign of a hub.
+        support=score**2 / (score**2 + HALF_SUPPORT**2),
         coefficients=coefficients,
         edge_columns={"probability": probability},
         diagnostics=_stack([average.diagnostics for average in averages]),

@@ -20,11 +20,14 @@ EXPLAINED = 1e-13  # a response with less of its square length left has nothing 
 STEPS_PER_COLUMN = 10  # real paths take under three; the bound stops a cycle among exact ties
 
 
-def lars_path(gram: Gram, response: Floats, weights: Floats, largest_share: float = 0.5) -> Path:
+def lars_path(
+    gram: Gram, response: Floats, weights: Floats, largest_share: float = 0.5, until: float = 0.0
+) -> Path:
     """Trace the path until more than `largest_share` of the samples' number would be active.
 
     A weight of 0 forces a column in and an infinite one keeps it out. Each forced column uses up
-    a sample, so an indicator of one row gives the path of the data without that row.
+    a sample, so an indicator of one row gives the path of the data without that row. A
+    positive `until` is the n * lambda at which to end, in place of the usual end.
     """
     width, rows = gram.columns.shape
     forced = np.flatnonzero(weights == 0)
@@ -39,8 +42,11 @@ def lars_path(gram: Gram, response: Floats, weights: Floats, largest_share: floa
         (np.empty((most, width)), np.empty((most, most)), np.zeros(most, np.int64)),
         (np.zeros((6, width)), np.zeros((5, most))),
         (knots, offsets, columns, bases, slopes, floors, curvatures),
-        largest_share,
+        float(largest_share),
+        float(until),
     )
+    if not pieces:  # more columns tie for first place than may be active: nothing tells them apart
+        return lars_path(gram, response, weights, largest_share, until=np.inf)
     end = offsets[pieces]
     return Path(
         knots[: pieces + 1],
@@ -58,7 +64,7 @@ def lars_path(gram: Gram, response: Floats, weights: Floats, largest_share: floa
 
 @kernel
 def _trace(
-    problem: tuple, factors: tuple, vectors: tuple, path: tuple, largest_share: float
+    problem: tuple, factors: tuple, vectors: tuple, path: tuple, largest_share: float, until: float
 ) -> tuple[int, int]:
     """Fill the arrays of `path`; return the number of pieces and the rank of the forced columns."""
     matrix, design, response, weights, forced = problem
@@ -87,9 +93,9 @@ def _trace(
         else:
             entering, next_t = _next_entry(leftover, drift, outside, least, weights, entries)
             if t == np.inf:  # the first knot; with one sample left, centring has used it up
-                if rss <= EXPLAINED * total or samples < 2:
+                if rss <= EXPLAINED * total or samples < 2 or next_t <= until:
                     next_t = 0.0
-                t, end = next_t, SMALLEST_LAMBDA * next_t
+                t, end = next_t, until if until > 0 else SMALLEST_LAMBDA * next_t
                 knots[0] = t / max(samples, 1)
             leaving = -1
             for i in range(rank, size):
@@ -229,7 +235,7 @@ def _rotate_to_last(
     leaving: int,
     size: int,
 ) -> None:
-    """Take a column out of the active list, and turn the basis so that it alone uses the last row."""
+    """Take a column off the active list; turn the basis so that the rest need one row less."""
     for i in range(leaving, size - 1):
         active[i], signs[i] = active[i + 1], signs[i + 1]
         this, following = basis[i], basis[i + 1]
