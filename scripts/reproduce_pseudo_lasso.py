@@ -168,9 +168,8 @@ def error_by_time(chain: Callable[[int], list[NDArray]]) -> NDArray:
     begin = time.process_time()
     results = [chain(seed) for seed in range(CHAINS)]
     seconds = (time.process_time() - begin) / CHAINS
-    return seconds * np.array(
-        [np.var(p, axis=0, ddof=1).mean() for p in zip(*results, strict=True)]
-    )
+    variances = [np.var(part, axis=0, ddof=1).mean() for part in zip(*results, strict=True)]
+    return seconds * np.array(variances)
 
 
 def speed() -> None:

@@ -20,6 +20,10 @@ from grn.arrays import Floats, Ints, kernel
 # Added to the residual sum of squares of a response of unit norm: an exact fit, such as a gene
 # and its copy, would otherwise drive the noise to zero.
 NOISE_FLOOR = 1e-9
+REFRESH_EVERY = 20
+# Adler's over-relaxation: a draw is centred this far beyond its conditional mean, with less spread.
+# That keeps the posterior, and crosses it two to three times as fast where columns are correlated.
+OVERSHOOT = 0.6
 
 
 class Regression(NamedTuple):
@@ -89,21 +93,20 @@ def draw_coefficients(
     """Redraw each coefficient, note its conditional mean, and return the change in the RSS."""
     rows, _, inner, norms, tilt, starts, _, _, _ = problem
     beta, means, residual, tau, _, _ = state
-    change = 0.0
+    against = residual if len(residual) else beta
+    change, fresh = 0.0, noise * (1.0 - OVERSHOOT**2)
     for group in range(len(tau)):
         for j in range(starts[group], starts[group + 1]):
-            pull = 0.0  # the column's inner product with the residual
-            if len(residual):
-                for i in range(len(residual)):
-                    pull += rows[j, i] * residual[i]
-            else:
-                for i in range(len(beta)):
-                    pull -= rows[j, i] * beta[i]
-                pull += inner[j]
+            pull = 0.0
+            for i in range(len(against)):
+                pull += rows[j, i] * against[i]
+            if not len(residual):
+                pull = inner[j] - pull  # either way, the column's inner product with the residual
             prior = tau[group] * tilt[j]
             variance = prior / (1.0 + norms[j] * prior)
             means[j] = variance * (pull + norms[j] * beta[j])
-            step = means[j] + math.sqrt(noise * variance) * rng.standard_normal() - beta[j]
+            step = (1.0 + OVERSHOOT) * (means[j] - beta[j])
+            step += math.sqrt(fresh * variance) * rng.standard_normal()
             beta[j] += step
             change += step * (step * norms[j] - 2.0 * pull)
             for i in range(len(residual)):
@@ -210,6 +213,28 @@ def rescale(
 
 
 @kernel
+def refresh(problem: Regression, state: State) -> float:
+    """Recompute the residual, and return the RSS. Each stretch multiplies their rounding errors."""
+    rows, response, inner = problem.rows, problem.response, problem.inner
+    beta, residual = state.beta, state.residual
+    rss = 0.0
+    if not len(residual):
+        for j in range(len(beta)):
+            for i in range(len(beta)):
+                rss += beta[j] * rows[j, i] * beta[i]
+            rss -= 2.0 * beta[j] * inner[j]
+        return 1.0 + rss
+    for i in range(len(residual)):
+        residual[i] = response[i]
+    for j in range(len(beta)):
+        for i in range(len(residual)):
+            residual[i] -= beta[j] * rows[j, i]
+    for i in range(len(residual)):
+        rss += residual[i] ** 2
+    return rss
+
+
+@kernel
 def run_chain(
     problem: Regression,
     state: State,
@@ -223,6 +248,8 @@ def run_chain(
     beta, _, _, tau, relief, benchmarks = state
     rss, noise, shrinkage = 1.0, 1.0 / problem.samples, 1.0
     for sweep in range(-burn_in, kept):
+        if sweep % REFRESH_EVERY == 0:
+            rss = refresh(problem, state)
         rss += draw_coefficients(problem, state, noise, rng)
         if sweep >= 0:
             batch = sweep * len(tally.importance) // kept

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from grn.arrays import Floats, Ints
+from grn.selection.evidence import term_of_columns
 from grn.selection.problem import Block
 from grn.selection.pseudo_lasso_kernels import Regression
 
@@ -29,7 +30,7 @@ class Layout:
     def of(cls, block: Block) -> Self:
         """Describe a block's columns."""
         columns = block.gram.columns
-        term = np.repeat(np.arange(len(block.nuisance)), np.diff(block.starts))
+        term = term_of_columns(block)
         squares = np.einsum("ij,ij->i", columns, columns)
         leading = squares[block.starts[:-1][~block.nuisance]]
         unit = np.sqrt(leading[leading > 0].mean()) if leading.any() else 1.0
