@@ -79,8 +79,9 @@ def rank_against(
     result, truth = load_as_written(network), read_gold(gold)
     gold_genes = {*truth["regulator"].unique(), *truth["target"].unique()}
     if isinstance(genes, str | PathLike):
-        genes = max(read_gene_list(genes), key=lambda column: len(gold_genes.intersection(column)))
-    measured = set(result.genes if genes is None else genes)
+        measured = max(map(set, read_gene_list(genes)), key=lambda each: len(each & gold_genes))
+    else:
+        measured = set(result.genes if genes is None else genes)
     if measured and not measured & gold_genes:
         raise InputError(
             f"The gold standard's genes ({', '.join(sorted(gold_genes)[:3])}, ...) are none of the "

@@ -157,7 +157,7 @@ def _early_precision(ranking: Ranking) -> float:
 
 def _signs(ranking: Ranking) -> dict[str, Any]:
     edges = ranking.edges
-    signs = np.sign(edges["effect"].fillna(0).to_numpy()) if "effect" in edges else 0
+    signs = np.sign(edges["effect"].fillna(0).to_numpy()) if "effect" in edges else np.zeros(1)
     judged = signs * ranking.true_sign != 0
     if "selected" in edges:
         judged &= edges["selected"].to_numpy()

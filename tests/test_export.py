@@ -38,8 +38,9 @@ def test_tables_hold_the_true_names(
 ):
     export(network, tmp_path / name, format)
     table = pd.read_csv(
-        tmp_path / name, sep=separator, keep_default_na=False, float_precision="round_trip"
-    ).iloc[:, :3]
+        tmp_path / name, sep=separator, keep_default_na=False, converters={2: float}
+    )
+    table = table.iloc[:, :3]
     assert list(table) == header.split()
     assert table.to_numpy().tolist() == rows(network.edges.query(query), value)
 

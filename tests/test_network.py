@@ -1,4 +1,5 @@
 import csv
+import filecmp
 import io
 import json
 import os
@@ -126,6 +127,8 @@ def test_graphml_is_read_alike_by_networkx_igraph_and_grn(network, tmp_path):
     other = igraph.Graph.Read_GraphML(str(path))
     assert [tuple(other.vs[edge.tuple]["name"]) for edge in other.es] == pairs(network.selected)
     assert other.es["effect"] == pytest.approx(list(network.selected["effect"]))
+    other.write_graphml(str(tmp_path / "igraph.graphml"))
+    assert pairs(grn.read_network(tmp_path / "igraph.graphml").edges) == pairs(network.selected)
     back = grn.read_network(path)
     pd.testing.assert_frame_equal(
         back.edges, network.selected.reset_index(drop=True), check_dtype=False, check_like=True
@@ -267,3 +270,15 @@ def test_a_file_is_replaced_whole_or_not_at_all(tmp_path):
     with atomic_write(path) as temporary:
         temporary.write_text("new")
     assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", 0o600)
+
+
+def test_compact_columns_give_the_same_files(network, tmp_path):
+    narrow = dict.fromkeys(("score", "effect", "probability", "q_value"), np.float32)
+    network.edges = network.edges.astype(narrow)
+    texts = dict.fromkeys(("regulator", "target", "evidence"), "category")
+    compact = replace(network, edges=network.edges.head(40).astype(texts))
+    plain = replace(network, edges=network.edges.head(40))
+    for suffix in (".tsv", ".sif", ".graphml", ".grn", ".html"):
+        compact.write(tmp_path / f"a{suffix}")
+        plain.write(tmp_path / f"b{suffix}")
+        assert filecmp.cmp(tmp_path / f"a{suffix}", tmp_path / f"b{suffix}", shallow=False)

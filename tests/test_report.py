@@ -50,7 +50,7 @@ def test_a_search_and_a_click_show_the_courses_behind_an_edge(show):
         expected = values[:8, network.genes.index(gene)]
         np.testing.assert_allclose(trace, expected[~np.isnan(expected)], atol=0.01)
     assert page.execute_script("return window.broken") is None
-    assert "<b>&amp;" in texts(page, "#network .textpoint")
+    assert "<b>&amp;" in texts(page, "#network .annotation-text")
     assert texts(page, "main section:last-child p") == [methods_paragraph(network)]
     assert texts(page, "#precision .xtitle") == ["recall"]
 
@@ -68,9 +68,12 @@ def test_hubs_neighbourhoods_sets_and_sorting(show):
     hub = selected["regulator"].value_counts().idxmax()
     find(page, "#hubs tr").click()
     around = selected[(selected["regulator"] == hub) | (selected["target"] == hub)]
-    assert set(texts(page, "#network .textpoint")) == {*around["regulator"], *around["target"]}
+    assert set(texts(page, "#network .annotation-text")) == {
+        *around["regulator"],
+        *around["target"],
+    }
     find(page, "#whole").click()
-    dot = find(page, "#network .scatterlayer .trace:nth-last-child(2) .point")
+    dot = find(page, "#network .scatterlayer .trace:last-child .point")
     ActionChains(page).move_to_element(dot).pause(0.3).click().pause(0.3).perform()
     assert find(page, "#network-caption").text.startswith(f"Around {hub}")
     find(page, "#whole").click()

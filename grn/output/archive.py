@@ -18,8 +18,8 @@ from grn.output.files import FilePath, atomic_write
 from grn.result import Result
 
 FORMAT_VERSION = 1
-MAX_BYTES = 4 * 2**30  # unpacked; 20,000 genes with 2 million edges take about 0.2 GiB
-MAX_JSON_BYTES = 2**27
+MAX_BYTES = 2 * 2**30  # unpacked; 20,000 genes with 2 million edges take about 0.2 GiB
+MAX_JSON_BYTES = 2**26
 _MANIFEST = "result.json"
 _PLAIN = ("genes", "genes_complete", "settings", "chosen", "data_summary", "notes")
 _TABLES = ("edges", "targets", "samples", "credible_sets", "groups")
@@ -51,9 +51,10 @@ def write_archive(result: Result, path: FilePath) -> None:
         "target_names": result.targets.index.tolist(),
         "curves": list(result.curves),
     }
+    text = orjson.dumps(manifest, option=orjson.OPT_SERIALIZE_NUMPY)
+    _check_size("The result", len(text) + sum(a.nbytes + 256 for a in arrays.values()), len(text))
     # Not compressed: deflating floats takes many times as long as writing them.
     with atomic_write(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
-        text = orjson.dumps(manifest, option=orjson.OPT_SERIALIZE_NUMPY)
         archive.writestr(zipfile.ZipInfo(_MANIFEST), text)
         for name, values in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
@@ -73,13 +74,17 @@ def read_archive(path: FilePath) -> Result:
         ) from error
 
 
+def _check_size(what: str, unpacked: int, text: int) -> None:
+    if unpacked > MAX_BYTES or text > MAX_JSON_BYTES:
+        raise InputError(
+            f"{what} is past a .grn file's limit of {MAX_BYTES // 2**30} GiB unpacked, "
+            f"{MAX_JSON_BYTES // 2**20} MiB of it text. Save the edges as .tsv instead."
+        )
+
+
 def _manifest(archive: zipfile.ZipFile, path: FilePath) -> dict[str, Any]:
     unpacked = sum(member.file_size for member in archive.infolist())
-    if unpacked > MAX_BYTES or archive.getinfo(_MANIFEST).file_size > MAX_JSON_BYTES:
-        raise InputError(
-            f"{path} unpacks to more than the limit of {MAX_BYTES // 2**30} GiB "
-            f"({MAX_JSON_BYTES // 2**20} MiB of text). Save the edges as .tsv instead."
-        )
+    _check_size(str(path), unpacked, archive.getinfo(_MANIFEST).file_size)
     with archive.open(_MANIFEST) as member:
         manifest = orjson.loads(member.read(MAX_JSON_BYTES))
     if manifest["format_version"] > FORMAT_VERSION:

@@ -37,7 +37,7 @@ def interactions(edges: pd.DataFrame) -> np.ndarray:
 def edge_table(result: Result) -> pd.DataFrame:
     """The selected edges with their `interaction`. Cytoscape keeps `selected` for its own use."""
     edges = result.selected.drop(columns="selected", errors="ignore")
-    edges = edges.assign(**{name: _finite(edges[name]) for name in edges.select_dtypes("floating")})
+    edges = edges.assign(**{str(n): _finite(c) for n, c in edges.items() if c.dtype.kind == "f"})
     return edges.assign(interaction=interactions(edges))
 
 

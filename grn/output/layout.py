@@ -28,7 +28,8 @@ NO_TIME = "no time axis"
 
 def drawn_edges(edges: pd.DataFrame) -> pd.DataFrame:
     """Return the edges that a drawing can show, each with its `kind`."""
-    return edges.assign(kind=interactions(edges))[edges["regulator"] != edges["target"]]
+    edges = edges.astype({"regulator": object, "target": object}).assign(kind=interactions(edges))
+    return edges[edges["regulator"] != edges["target"]]
 
 
 def place_genes(edges: pd.DataFrame) -> pd.DataFrame:
@@ -38,6 +39,7 @@ def place_genes(edges: pd.DataFrame) -> pd.DataFrame:
 
     A force layout of thousands of genes takes minutes and yields a hairball. Here only the hubs
     are laid out, and every other gene joins a disc around the hub that is nearest in the graph.
+    Small parts that no hub reaches form a ring around the rest.
     """
     graph = nx.Graph(zip(edges["regulator"], edges["target"], strict=True))
     out_degree = edges["regulator"].astype(object).value_counts(sort=False)
@@ -46,32 +48,35 @@ def place_genes(edges: pd.DataFrame) -> pd.DataFrame:
     if not len(graph):
         return pd.DataFrame({"x": [], "y": [], "out_degree": [], "open_side": []})
     hubs = out_degree.index if len(graph) <= FREE_GENES else out_degree.index[:CLUSTERS]
-    discs = _gather(graph, list(hubs))
+    discs, apart = _gather(graph, list(hubs))
     radii = np.sqrt(np.array([len(disc) for disc in discs]) / np.pi) + 1
-    centres = _pack(_spread(graph, discs), radii)
+    centres = _pack(_spread(graph, discs), radii, squeeze=len(hubs) < len(graph))
     places = np.concatenate([at + _spiral(len(d)) for at, d in zip(centres, discs, strict=True)])
-    at = dict(zip(chain.from_iterable(discs), places, strict=True))
-    sides = [_open_side([at[other] - at[gene] for other in graph[gene]]) for gene in at]
+    ring = _winding(np.arange(len(apart)) + np.pi * (np.abs(places).max() + 3) ** 2)
+    places = np.append(places, ring)
+    at = dict(zip(chain(*discs, apart), places, strict=True))
+    sides = np.full(len(at), np.pi / 2)  # in a disc no side is open, and a name goes on top
+    if len(graph) <= FREE_GENES:
+        sides[:] = [_open_side([at[other] - at[gene] for other in graph[gene]]) for gene in at]
     table = pd.DataFrame({"x": places.real, "y": places.imag, "open_side": sides}, list(at))
     return table.loc[out_degree.index].assign(out_degree=out_degree)
 
 
-def _gather(graph: nx.Graph, hubs: list[str]) -> list[list[str]]:
-    """Return each hub with the genes nearest to it, and then any that no hub reaches."""
+def _gather(graph: nx.Graph, hubs: list[str]) -> tuple[list[list[str]], list[str]]:
+    """Return each hub with the genes nearest to it, and the genes that no hub reaches."""
     paths = nx.multi_source_dijkstra_path(graph, hubs)
     discs: dict[str, list[str]] = {hub: [] for hub in hubs}
     for gene in sorted(paths, key=lambda gene: len(paths[gene])):
         discs[paths[gene][0]].append(gene)
     apart = nx.restricted_view(graph, paths, [])
-    rest = list(nx.dfs_preorder_nodes(apart))  # keeps the genes of a small component together
-    return [disc for disc in (*discs.values(), rest) if disc]
+    return list(discs.values()), list(nx.dfs_preorder_nodes(apart))  # each part stays together
 
 
 def _spread(graph: nx.Graph, discs: list[list[str]]) -> np.ndarray:
     """Return a point for each disc, as a complex number, with linked discs close together."""
     disc_of = {gene: number for number, disc in enumerate(discs) for gene in disc}
     links = nx.empty_graph(len(discs))
-    links.add_edges_from((disc_of[one], disc_of[two]) for one, two in graph.edges)
+    links.add_edges_from((disc_of[one], disc_of[two]) for one, two in graph.edges(disc_of))
     steps = nx.floyd_warshall_numpy(links)
     # Unconnected parts stay just outside the rest, and do not fly off.
     steps[np.isinf(steps)] = 0.7 * steps[np.isfinite(steps)].max() + 1
@@ -79,15 +84,18 @@ def _spread(graph: nx.Graph, discs: list[list[str]]) -> np.ndarray:
     return np.array([complex(*at) for at in nx.kamada_kawai_layout(links, distances).values()])
 
 
-def _pack(centres: np.ndarray, radii: np.ndarray) -> np.ndarray:
+def _pack(centres: np.ndarray, radii: np.ndarray, squeeze: bool) -> np.ndarray:
     """Scale points to the area of their discs, and push apart the discs that overlap."""
     centres = centres * 1.3 * np.sqrt(np.sum(radii**2)) + 1e-3 * _spiral(len(centres))
     yields = radii**2 / (radii[:, None] ** 2 + radii**2)  # the smaller of two discs gives way
-    for _ in range(500):
+    for step in range(600):
+        closing = squeeze and step < 200  # at first, draw the discs in to close the gaps
+        if closing:
+            centres = 0.99 * (centres - np.average(centres, weights=radii**2))
         between = centres[:, None] - centres
         distance = np.abs(between) + np.diag(np.full(len(radii), np.inf))
         overlap = np.maximum(radii[:, None] + radii - distance, 0)
-        if overlap.max() < 0.05:
+        if overlap.max() < 0.05 and not closing:
             break
         centres = centres + 0.5 * np.sum(yields * overlap * between / distance, axis=1)
     return centres
@@ -101,8 +109,13 @@ def _open_side(directions: list[complex]) -> float:
 
 def _spiral(count: int) -> np.ndarray:
     """Return the origin, and then points that wind around it about 1 apart."""
-    radius = np.sqrt((np.arange(count) + 4) / np.pi)
-    return np.where(np.arange(count), radius * np.exp(2j * np.pi * radius), 0)
+    return np.where(np.arange(count), _winding(np.arange(count) + 4), 0)
+
+
+def _winding(areas: np.ndarray) -> np.ndarray:
+    """Return the points of Archimedes' spiral, with turns 1 apart, that enclose these areas."""
+    radius = np.sqrt(areas / np.pi)
+    return radius * np.exp(2j * np.pi * radius)
 
 
 def place_samples(samples: pd.DataFrame) -> pd.DataFrame:

@@ -6,7 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from grn.output.layout import COLOURS, LEGEND, drawn_edges, place_genes, place_samples
+from grn.output.layout import (
+    CLUSTERS,
+    COLOURS,
+    FREE_GENES,
+    LEGEND,
+    drawn_edges,
+    place_genes,
+    place_samples,
+)
 from grn.ranking import Ranking
 from grn.result import Result
 
@@ -22,7 +30,7 @@ def report_data(result: Result, ranking: Ranking | None) -> dict[str, Any]:
     genes = pd.Index(result.genes, dtype=object)
     listed = drawn_edges(_listed_edges(result))
     if "selected" not in listed:
-        listed["selected"] = True
+        listed = listed.assign(selected=True)
     if ranking is not None:
         judged = ranking.edges[["regulator", "target"]].assign(in_gold=ranking.true)
         judged = judged[judged["target"].isin(listed["target"].unique())]
@@ -43,6 +51,8 @@ def report_data(result: Result, ranking: Ranking | None) -> dict[str, Any]:
         "edges": _columns(listed, genes),
         "drawn": drawn.tolist(),
         "nodes": _columns(places.rename_axis("gene").reset_index(), genes),
+        "hubs": CLUSTERS,
+        "free": FREE_GENES,
         "sets": _columns(sets, genes),
         "panels": samples["label"].unique().tolist(),
         "samples": {name: samples[name].tolist() for name in ("panel", "time")},
@@ -92,7 +102,7 @@ def _columns(table: pd.DataFrame, genes: pd.Index) -> dict[str, Any]:
     columns: dict[str, Any] = {}
     for name, column in table.items():
         if name in ("regulator", "target", "gene"):
-            values: Any = genes.get_indexer(column).tolist()
+            values: Any = genes.get_indexer(pd.Index(column)).tolist()
         elif column.dtype.kind == "f":
             values = _rounded(column, 4)
         elif column.dtype.kind in "iu":

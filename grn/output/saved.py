@@ -80,6 +80,9 @@ def _read_graphml(path: Path) -> Result:
 
     try:
         graph = nx.read_graphml(path)
+        names = {node: str(name) for node, name in nx.get_node_attributes(graph, "name").items()}
+        if len(set(names.values())) == len(graph):  # Cytoscape and igraph number their nodes
+            graph = nx.relabel_nodes(graph, names)
         rows = [data | {"regulator": one, "target": two} for one, two, data in graph.edges.data()]
         edges = pd.DataFrame(rows, columns=None if rows else ["regulator", "target", "score"])
         score = pd.to_numeric(edges.get("score", edges.get("weight", 1.0)))

@@ -2,8 +2,10 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import orjson
@@ -66,7 +68,7 @@ def unquoted(text: str) -> str:
 def _quoted(text: str, separator: str) -> str:
     line = io.StringIO()
     # Where a spreadsheet splits at commas or semicolons too, what follows one could be a formula.
-    quoting = csv.QUOTE_ALL if any(mark in text for mark in ",;\t") else csv.QUOTE_MINIMAL
+    quoting: Any = csv.QUOTE_ALL if re.search(r"[,;\t][=+\-@]", text) else csv.QUOTE_MINIMAL
     csv.writer(line, delimiter=separator, quoting=quoting).writerow([text])
     return line.getvalue().removesuffix("\r\n") if text else ""
 

@@ -1,12 +1,13 @@
 """The drawing of a network."""
 
+from typing import Literal
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
-from matplotlib.patheffects import withStroke
 
 from grn.output.layout import CLUSTERS, COLOURS, LEGEND, drawn_edges, place_genes
 from grn.output.saved import Source, load_result
@@ -54,14 +55,17 @@ def network(
     smallest = min(0.75 * spacing, 14)
     genes["size"] = smallest + hub * (min(2.6 * spacing, 28) - smallest)
     fill = np.where(genes["out_degree"] > 0, "#52606d", "#c3cbd4")
-    if len(edges) > ARROW_EDGES:  # the lines are faint, so a target shows its best edge's sign
+    crowded = len(edges) > ARROW_EDGES
+    if crowded:  # the lines are faint, so a target shows its best edge's sign
         best = edges.drop_duplicates("target").set_index("target")["kind"].map(COLOURS)
         fill = np.where(
             np.arange(len(genes)) < CLUSTERS, fill, best.reindex(genes.index, fill_value=INK)
         )
     fill = np.where(genes.index == gene, "#f0b429", fill)
-    ax.scatter(genes["x"], genes["y"], genes["size"] ** 2, fill, linewidths=0, zorder=3)
-    (_arrows if len(edges) <= ARROW_EDGES else _lines)(ax, edges, genes)
+    opacity = np.where(crowded & (np.arange(len(genes)) >= CLUSTERS), 0.6, 1)
+    dots = ax.scatter(genes["x"], genes["y"], genes["size"] ** 2, fill, linewidths=0, zorder=3)
+    dots.set_alpha(opacity)
+    (_lines if crowded else _arrows)(ax, edges, genes)
     ax.set_aspect("equal", adjustable="datalim")
     ax.margins(0.1)
     handles = [
@@ -82,7 +86,7 @@ def _neighbourhood(edges: pd.DataFrame, gene: str, steps: int) -> pd.DataFrame:
     return edges[edges["regulator"].isin(near) & edges["target"].isin(near)]
 
 
-def _dashes(kind: str) -> str:
+def _dashes(kind: str) -> Literal["dashed", "solid"]:
     return "dashed" if kind == "associates" else "solid"
 
 
@@ -128,13 +132,13 @@ def _name(ax: Axes, genes: pd.DataFrame) -> None:
         label = ax.annotate(
             plain(name),
             (x, y),
-            xytext=(right * (size / 2 + 2), up * (size / 2 + 2)),
+            xytext=(right * (size / 2 + 3), up * (size / 2 + 3)),
             textcoords="offset points",
             ha=("right", "center", "left")[round(right) + 1],
             va=("top", "center", "bottom")[round(up) + 1],
             fontsize=9,
             color=INK,
-            path_effects=[withStroke(linewidth=2.5, foreground="white")],
+            bbox={"boxstyle": "round,pad=0.1", "color": "white", "alpha": 0.85, "linewidth": 0},
             zorder=4,
         )
         box = label.get_window_extent()

@@ -63,27 +63,23 @@ function namesOf(nodes, pixels) {
   const width = (node) => 7 * genes[node.gene].length + 4;
   const across = (node) => node.x * pixels + (Math.round(Math.cos(node.open_side)) * (width(node) + node.size)) / 2;
   const height = (node) => node.y * pixels + Math.round(Math.sin(node.open_side)) * (7 + node.size / 2);
-  for (const node of nodes.slice(0, nodes.length <= 150 ? 150 : NAMED)) {
+  for (const node of nodes.slice(0, nodes.length <= data.free ? data.free : NAMED)) {
     const collides = (other) =>
       Math.abs(across(other) - across(node)) < (width(other) + width(node)) / 2 &&
       Math.abs(height(other) - height(node)) < 13;
     if (!named.some(collides)) named.push(node);
   }
-  return {
-    x: named.map((node) => node.x),
-    y: named.map((node) => node.y),
-    text: named.map((node) => plotText(genes[node.gene])),
-    mode: "markers+text",
-    marker: { size: named.map((node) => node.size), opacity: 0 },
-    textposition: named.map(({ open_side }) => {
-      const [right, up] = [Math.cos, Math.sin].map((part) => Math.round(part(open_side)) + 1);
-      return `${["bottom", "middle", "top"][up]} ${["left", "center", "right"][right]}`;
-    }),
-    cliponaxis: false,
-    textfont: { size: 11, color: INK, shadow: "0 0 2px white, 0 0 2px white, 0 0 3px white" },
-    hoverinfo: "skip",
-    showlegend: false,
-  };
+  return named.map((node) => ({
+    x: node.x,
+    y: node.y,
+    xshift: across(node) - node.x * pixels,
+    yshift: height(node) - node.y * pixels,
+    text: plotText(genes[node.gene]),
+    showarrow: false,
+    font: { size: 11 },
+    borderpad: 0,
+    bgcolor: "rgba(255, 255, 255, 0.8)",
+  }));
 }
 
 function drawNetwork(nodes, links, centre) {
@@ -93,7 +89,14 @@ function drawNetwork(nodes, links, centre) {
   const [small, large] = [Math.min(Math.max(0.75 * pixels, 2.5), 11), Math.min(3 * pixels, 26)];
   for (const node of nodes) node.size = small + (large - small) * Math.sqrt(node.out_degree / most);
   const place = new Map(nodes.map((node) => [node.gene, node]));
-  const fill = (node) => (node.gene === centre ? "#f0b429" : node.out_degree ? "#52606d" : "#b6c0ca");
+  const incoming = groupBy(links, (edge) => edge.target);
+  const fill = (node, rank) => {
+    if (node.gene === centre) return "#f0b429";
+    // Many lines are faint, so a target then shows its best edge's sign.
+    const signed = links.length > ARROW_EDGES && rank >= data.hubs && incoming.has(node.gene);
+    return signed ? colours[incoming.get(node.gene)[0].kind] : node.out_degree ? "#52606d" : "#b6c0ca";
+  };
+  const opacity = nodes.map((_, rank) => (links.length > ARROW_EDGES && rank >= data.hubs ? 0.6 : 1));
   const dots = {
     x: nodes.map((node) => node.x),
     y: nodes.map((node) => node.y),
@@ -102,7 +105,7 @@ function drawNetwork(nodes, links, centre) {
     hovertext: nodes.map((node) => plotText(genes[node.gene])),
     hoverinfo: "text",
     mode: "markers",
-    marker: { size: nodes.map((n) => n.size), color: nodes.map(fill), opacity: 1, line: { width: 0 } },
+    marker: { size: nodes.map((n) => n.size), color: nodes.map(fill), opacity, line: { width: 0 } },
     showlegend: false,
   };
   const handles = links.length <= ARROW_EDGES ? [edgeHandles(links, place)] : [];
@@ -110,19 +113,25 @@ function drawNetwork(nodes, links, centre) {
     xaxis: { visible: false },
     yaxis: { visible: false, scaleanchor: "x" },
     margin: { l: 0, r: 0, t: 0, b: 30 },
+    annotations: namesOf(nodes, pixels),
     dragmode: "pan",
     hovermode: "closest",
     showlegend: true,
     legend: { orientation: "h", x: 0.5, xanchor: "center", y: 0, yanchor: "top" },
   };
-  const traces = [...edgeTraces(links, place), ...handles, dots, namesOf(nodes, pixels)];
+  const traces = [...edgeTraces(links, place), ...handles, dots];
   byId("whole").hidden = centre === undefined;
   return draw("network", traces, layout, ["pan2d", "zoom2d", "zoomIn2d", "zoomOut2d"]);
 }
 
 function showWhole() {
-  byId("network-caption").textContent = byId("network-caption").dataset.whole;
-  return drawNetwork(rowsOf(data.nodes), data.drawn.map((row) => edges[row]));
+  const nodes = rowsOf(data.nodes);
+  const discs = " Genes gather around their nearest hub; those that reach none form the outer ring.";
+  const caption = byId("network-caption");
+  caption.textContent = caption.dataset.whole + (nodes.length > data.free ? discs : "");
+  // A small network has no discs to keep round, so it may use the page's width.
+  if (nodes.length <= data.free) for (const node of nodes) node.x *= 1.55;
+  return drawNetwork(nodes, data.drawn.map((row) => edges[row]));
 }
 
 // The gene is in the middle, with its regulators and then its targets in a ring around it.
