@@ -64,7 +64,7 @@ def network(
     fill = np.where(genes.index == gene, "#f0b429", fill)
     opacity = np.where(crowded & (np.arange(len(genes)) >= CLUSTERS), 0.6, 1)
     dots = ax.scatter(genes["x"], genes["y"], genes["size"] ** 2, fill, linewidths=0, zorder=3)
-    dots.set_alpha(opacity)
+    dots.set_alpha(opacity.tolist())
     (_lines if crowded else _arrows)(ax, edges, genes)
     ax.set_aspect("equal", adjustable="datalim")
     ax.margins(0.1)
