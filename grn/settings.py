@@ -1,6 +1,8 @@
 """The choices that decide a result. The command line and the API both take them from here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
+from typing import Any, Self
 
 from grn.data_loaders.errors import InputError
 
@@ -8,6 +10,13 @@ DESIGNS = ("kinetic", "lagged")
 MODEL_PRIORS = ("flat", "variable", "sparsity")
 CHAINS = ("uniform", "normal")
 DEFAULT_FDR = 0.1
+_WHOLE_NUMBERS = {
+    "lags": (1, 20),
+    "seed": (0, 2**63 - 1),
+    "top": (0, 10**12),
+    "steps": (20, 10**6),
+    "burn_in": (0, 10**6),
+}
 
 
 @dataclass(frozen=True)
@@ -60,3 +69,38 @@ class Settings:
             if getattr(self, name) not in allowed:
                 known = ", ".join(filter(None, allowed))
                 raise InputError(f"{name} is {getattr(self, name)!r}; choose one of {known}.")
+        self._check_numbers()
+        if len(self._given("fdr", "threshold", "top")) > 1:
+            raise InputError("Give only one of fdr, threshold and top.")
+        for name in self._given("model_prior", "chain", "steps", "burn_in"):
+            if name not in METHODS[self.method].options:
+                takers = " or ".join(key for key, row in METHODS.items() if name in row.options)
+                raise InputError(f"{name} is an option of {takers}, not of {self.method}.")
+        if self.method == "l1mc3" and self.chain is None and self._given("steps", "burn_in"):
+            raise InputError("The exact posterior takes no steps or burn_in. Choose a chain too.")
+
+    def selection(self) -> dict[str, Any]:
+        """The rule that selects edges."""
+        return self._given("fdr", "threshold", "top") or {"fdr": DEFAULT_FDR}
+
+    def without_selection(self) -> Self:
+        """The settings that decide the ranking."""
+        return replace(self, fdr=None, threshold=None, top=None)
+
+    def _given(self, *names: str) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+
+    def _check_numbers(self) -> None:
+        for name, (least, most) in _WHOLE_NUMBERS.items():
+            value = getattr(self, name)
+            if value is None and name not in ("lags", "seed"):
+                continue
+            if not isinstance(value, Integral) or not least <= int(value) <= most:
+                raise InputError(f"{name} is {value!r}; give a whole number, {least} to {most:,}.")
+            object.__setattr__(self, name, int(value))  # NumPy's integers are not JSON
+        highest = float("inf") if METHODS[self.method].threshold_on == "score" else 1
+        for name, value in self._given("fdr", "threshold").items():
+            most = 1 if name == "fdr" else highest
+            if not isinstance(value, Real) or not 0 <= value <= most or (name, value) == ("fdr", 0):
+                raise InputError(f"{name} is {value!r}; give a number between 0 and {most}.")
+            object.__setattr__(self, name, float(value))

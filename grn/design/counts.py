@@ -14,7 +14,7 @@ _ENOUGH_GENES = 20  # for a median of ratios
 
 
 def stabilise_counts(values: Floats) -> tuple[Floats, Bools]:
-    """Transformed counts (samples x genes, near log2), and which genes are common enough to model."""
+    """Transformed counts (samples x genes, near log2), and the genes common enough to model."""
     common = common_genes(values)
     if not common.any():
         return np.log2(values + 1), common

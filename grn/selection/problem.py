@@ -20,6 +20,7 @@ class Gram:
     def __init__(self, columns: Floats, targets: int) -> None:
         """`columns` is the transposed design matrix; `targets` is how many responses share it."""
         self.columns = np.ascontiguousarray(columns, dtype=np.float64)
+        self.diagonal = np.einsum("ij,ij->i", self.columns, self.columns)
         self.targets = targets
         self._matrix: Floats | None = None
         self._lock = Lock()
@@ -34,6 +35,13 @@ class Gram:
                 pays = count <= 500 * self.targets and 8 * count**2 <= GRAM_BYTES
                 self._matrix = self.columns @ self.columns.T if pays else np.zeros((0, 0))
             return self._matrix
+
+    def rows(self, indexes: Ints) -> tuple[Floats, Ints]:
+        """Return rows of X'X that include the wanted ones, and where each of those is."""
+        if len(self.matrix):
+            return self.matrix, indexes
+        wanted, places = np.unique(indexes, return_inverse=True)
+        return self.columns[wanted] @ self.columns.T, places.reshape(indexes.shape)
 
     def __reduce__(self) -> tuple[type["Gram"], tuple[Floats, int]]:
         return Gram, (self.columns, self.targets)  # a worker multiplies faster than it receives
@@ -71,6 +79,8 @@ class Block:
     groups: Ints | None = None  # the user's group of each term, numbered from 0
     state: Ints | None = None  # the last round's `Solution.state`
     scaled_prior: bool = False  # columns are scaled so that coefficients are a priori N(0, sigma^2)
+    sample_sizes: Floats | None = None  # what each target's rows are worth, if not their number
+    rough: bool = False  # only `support`, `state` and a fit are wanted, so a method may hurry
 
 
 @dataclass(frozen=True, kw_only=True)

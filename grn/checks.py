@@ -1,0 +1,59 @@
+"""What must hold before the long work starts."""
+
+from grn.arrays import Ints
+from grn.candidates import Candidates
+from grn.data_loaders.errors import InputError, counted, some
+from grn.design import kinetic, lagged
+from grn.design.levels import Levels
+from grn.execution.resources import require_memory, usable_cores
+from grn.priors import Knowledge
+from grn.rounds import BLOCK_CELLS, FEWEST_KEPT
+from grn.selection.problem import GRAM_BYTES
+from grn.settings import METHODS, Settings
+from grn.timecourse import TimeCourse
+
+
+def usable_targets(
+    course: TimeCourse, levels: Levels, candidates: Candidates, knowledge: Knowledge
+) -> Ints:
+    targets = candidates.targets[levels.usable[candidates.targets]]
+    if len(targets) == 0 or not knowledge.exposures(targets).any():
+        raise InputError(
+            f"{course.source} leaves no pair of a regulator and another gene to test: genes that "
+            "are constant, rarely counted or measured at under 3 points cannot be modelled."
+        )
+    return targets
+
+
+def check_run(
+    course: TimeCourse, levels: Levels, candidates: Candidates, settings: Settings, jobs: int | None
+) -> list[str]:
+    """Refuse a run that cannot work, and return remarks on one that can."""
+    if candidates.groups is not None and not METHODS[settings.method].takes_groups:
+        raise InputError(f"{settings.method} cannot use groups. Use the method pseudo-lasso.")
+    notes = []
+    if settings.design == "lagged":
+        notes += lagged.check(course, settings.lags)
+    elif settings.lags > 1 and settings.lags >= max((len(t) for t, _ in course.clocks()), default=0):
+        raise InputError(f"{course.source} has no series long enough for {settings.lags} lags.")
+    if idle := [gene for gene, used in zip(course.genes, levels.usable, strict=True) if not used]:
+        notes.append(
+            f"Set aside {counted(len(idle), 'gene')}, constant or too rarely measured to model "
+            f"({some(idle)})."
+        )
+    require_memory(
+        _bytes_needed(levels, candidates, settings, jobs),
+        "Its memory grows with regulators x lags x samples: list fewer regulators with "
+        "--regulators (the transcription factors, say), or use fewer --jobs.",
+    )
+    return notes
+
+
+def _bytes_needed(levels: Levels, candidates: Candidates, settings: Settings, jobs: int | None) -> int:
+    curves = 1 + len(kinetic.HALF_POINTS) if settings.design == "kinetic" else 1
+    columns, targets = len(candidates.regulators) * curves * settings.lags, len(candidates.targets)
+    threads = jobs if isinstance(jobs, int) else usable_cores()
+    designs = 8 * len(levels.samples) * (12 * columns + 10 * targets)
+    blocks = threads * 80 * min(BLOCK_CELLS, 128 * columns)
+    edges = 250 * targets * min(FEWEST_KEPT, len(candidates.regulators))
+    return designs + blocks + edges + min(32 * columns**2, GRAM_BYTES)

@@ -1,0 +1,48 @@
+"""The distinct points of every series, on a clock free of the user's unit and origin."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from grn.arrays import Bools, Floats, Ints
+from grn.timecourse import NO_SERIES, TimeCourse
+
+
+@dataclass(frozen=True)
+class Clock:
+    """A point is a series at a time, or one sample with no time. Replicates share a point."""
+
+    series: Ints
+    times: Floats  # in median steps since the series began; 0 with no time
+    step: float  # the median step, in the user's unit
+
+    @cached_property
+    def timed(self) -> Bools:
+        return self.series != NO_SERIES
+
+    @cached_property
+    def gaps(self) -> Floats:
+        """The time since the point before; infinite where nothing comes before."""
+        return np.where(self.times > 0, np.diff(self.times, prepend=0), np.inf)
+
+    @property
+    def has_time(self) -> bool:
+        return bool(self.times.any())
+
+    def previous(self, values: Floats) -> Floats:
+        """Each point's predecessor's values. A first point has rested, so it keeps its own."""
+        return values[np.arange(len(values)) - (self.times > 0)]
+
+
+def clock_of(course: TimeCourse) -> tuple[Clock, Ints]:
+    """Return the clock, and the point of each sample."""
+    new_series = (np.diff(course.series, prepend=-2) != 0) | (course.series == NO_SERIES)
+    new_point = new_series | (np.diff(course.times, prepend=np.nan) != 0)
+    origins = course.times[new_series][np.cumsum(new_series) - 1]
+    times = np.nan_to_num(course.times - origins)[new_point]
+    steps = np.diff(times, prepend=0)[times > 0]
+    step = float(np.median(steps)) if len(steps) else 1.0
+    # Rounding to single precision makes a change of unit give the very same numbers.
+    in_steps = (times / step).astype(np.float32).astype(float)
+    return Clock(course.series[new_point], in_steps, step), np.cumsum(new_point) - 1

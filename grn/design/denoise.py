@@ -1,0 +1,55 @@
+"""Each gene's path without its measurement noise, at every point, measured or not."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grn.arrays import Floats, Ints
+from grn.design.filters import Noise, misfit, smooth
+from grn.design.levels import Levels
+
+SMOOTHERS = [Noise(m, w) for m in (0.4, 0.7, 0.9) for w in (0.03, 0.1, 0.25, 0.5, 0.8)]
+STRENGTH = 1.0
+
+
+@dataclass(frozen=True)
+class Paths:
+    """Points x genes, standardised, and for each gene what a design needs to read them."""
+
+    values: Floats
+    clarity: Floats  # the spread of the gene over that of its noise
+    genes: Ints  # the gene whose centre and spread each column has
+
+
+def denoise(levels: Levels, genes: Ints, expected: Floats | None = None) -> Paths:
+    """Smooth what `expected` leaves of each gene, with the smoother of highest likelihood."""
+    means, counts = levels.means.take(genes, axis=1), levels.counts.take(genes, axis=1)
+    if not levels.clock.has_time:
+        return Paths(means, np.ones(len(genes)), genes)
+    rest = means if expected is None else means - expected
+    # The scatter among replicates is measurement noise and nothing else.
+    scatter = np.nansum(levels.samples[:, genes] ** 2, axis=0) - (counts * means**2).sum(axis=0)
+    measured, points = counts.sum(axis=0), (counts > 0).sum(axis=0)
+    variances, deviances = [], []
+    for noise in SMOOTHERS:
+        squares, log_determinant = misfit(rest, levels.clock, noise, counts)
+        variances.append((squares + scatter.clip(0) / noise.white) / measured + 1e-12)
+        log_determinant += (measured - points) * np.log(noise.white)
+        deviances.append(log_determinant + measured * np.log(variances[-1]))
+    best, paths, clarity = np.argmin(deviances, axis=0), means - rest, np.empty(len(genes))
+    for index in np.unique(best):
+        own, noise = np.flatnonzero(best == index), SMOOTHERS[index]
+        paths[:, own] += smooth(rest.take(own, 1), levels.clock, noise, counts.take(own, 1))
+        clarity[own] = variances[index][own] * (noise.white + 0.5 * (1-noise.white)*(1 - noise.memory**2))
+    paths = np.where(counts > 0, means + STRENGTH * (paths - means), paths)
+    return Paths(paths, clarity**-0.5, genes)
+
+
+def filled(levels: Levels, genes: Ints) -> Floats:
+    """The genes' measured means, with the smoother's value wherever there is none."""
+    means, missing = levels.means.take(genes, axis=1), levels.counts.take(genes, axis=1) == 0
+    gappy = np.flatnonzero(missing.any(axis=0))
+    if len(gappy):
+        guesses = denoise(levels, genes[gappy]).values
+        means[:, gappy] = np.where(missing[:, gappy], guesses, means[:, gappy])
+    return means

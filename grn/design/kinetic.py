@@ -1,0 +1,114 @@
+"""The kinetic design. For one target,
+
+    level = first-order kinetics of [basal + responses to regulators + unknown pushes] + noise,
+
+which filtering and whitening turn into an ordinary regression on a matrix that all targets share.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grn.arrays import Floats, Ints
+from grn.design import pushes
+from grn.design.clock import Clock
+from grn.design.denoise import Paths, filled
+from grn.design.filters import Noise, relax, whiten
+from grn.design.levels import Levels
+from grn.design.problems import Problems
+from grn.selection.problem import Gram
+
+# How a regulator's transcript reaches its target: through a protein that trails it, as it stood at
+# the sample before, or faster than the sampling can show.
+LAGGED, PREVIOUS, SAME_TIME = "lagged", "previous sample", "same-time"
+PROTEIN_HALF_LIFE = 0.75  # over the target's
+HALF_POINTS = (0.1, 0.22, 0.45, 0.85)  # of the Hill curves, as shares of the highest level
+HILL_POWER = 3.6
+MOST_DOUBLINGS = 8.0  # logged values with a wider range are not to base 2
+EFFECT_SCALE = 1.4  # the prior standard deviation of an effect, over that of the noise
+CLARITY_POWER = 1.0
+SPREAD_POWER = 0.0
+TEMPERATURE = 0.9
+
+
+@dataclass(frozen=True)
+class Kinetics:
+    """What the evidence chooses. Times are in median steps."""
+
+    timing: str = LAGGED
+    half_life: float = 0.7
+    window: float = 0.0  # pushes end here
+    noise: Noise = Noise()  # noqa: RUF009  (it is frozen)
+    sureness: float = 1.0  # the share of a sample that is news
+
+
+def build(levels: Levels, paths: Paths, targets: Ints, lags: int, kinetics: Kinetics) -> Problems:
+    clock = levels.clock
+    curves, slopes = response_curves(levels, paths, kinetics)
+    copies = [curves]
+    for _ in range(1, lags):
+        copies.append(clock.previous(copies[-1]))
+    drive = np.concatenate(copies, axis=2).reshape(len(curves), -1)
+    push = pushes.columns(clock, kinetics.window, kinetics.half_life)
+    follows = relax(drive, clock, kinetics.half_life, held=kinetics.timing == PREVIOUS)
+    predictors, observed = np.hstack([follows, push]), filled(levels, targets)
+    columns, log_determinant = decorrelate(predictors, levels, kinetics.noise)
+    worth = TEMPERATURE * kinetics.sureness
+    measured = (levels.counts[:, targets] > 0).sum(axis=0)
+    return Problems(
+        gram=Gram(columns * np.sqrt(kinetics.sureness), len(targets)),
+        responses=decorrelate(observed, levels, kinetics.noise)[0] * np.sqrt(kinetics.sureness),
+        regulators=len(paths.genes),
+        width=curves.shape[2] * lags,
+        nuisance_log_odds=np.full(push.shape[1], pushes.LOG_ODDS),
+        slopes=np.tile(slopes, lags),
+        folds=clock.series,
+        sample_sizes=worth * (measured - 1.0),
+        predictors=predictors,
+        observed=np.ascontiguousarray(observed.T),
+        points=np.arange(len(observed)),
+        units=levels.spread[targets],
+        log_determinant=log_determinant,
+        scaled_prior=True,
+    )
+
+
+def response_curves(levels: Levels, paths: Paths, kinetics: Kinetics) -> tuple[Floats, Floats]:
+    """Points x regulators x curves: a line and some Hill curves. Also each curve's mean slope."""
+    line = _arriving(paths.values, levels.clock, kinetics)
+    share = _arriving(_share_of_highest(levels, paths), levels.clock, kinetics)
+    powered = (share / share.max(axis=0)) ** HILL_POWER
+    curves = np.stack([line, *(powered / (powered + k**HILL_POWER) for k in HALF_POINTS)], axis=2)
+    curves -= curves.mean(axis=0)
+    spreads = np.sqrt(np.einsum("prc,prc->rc", curves, curves) / len(curves))
+    # A gene that holds little but noise is a weak candidate, whatever its level.
+    weights = paths.clarity.clip(max=10) ** CLARITY_POWER * levels.spread[paths.genes] ** SPREAD_POWER
+    curves *= EFFECT_SCALE * (weights / weights.mean())[:, None] / (spreads + 1e-9)
+    slopes = np.einsum("prc,pr->rc", curves, line / (spreads[:, 0] + 1e-9)) / len(curves)
+    return curves, slopes
+
+
+def _share_of_highest(levels: Levels, paths: Paths) -> Floats:
+    """Undo the transform: each level on a linear scale, as a share of the gene's highest."""
+    values = paths.values * levels.spread[paths.genes] + levels.centre[paths.genes]
+    if levels.is_root:
+        return (values.clip(1e-3) / values.max(axis=0).clip(1e-3)) ** 2
+    below = values - values.max(axis=0)
+    return np.exp2(below / np.maximum(1, -below.min(axis=0) / MOST_DOUBLINGS))
+
+
+def _arriving(values: Floats, clock: Clock, kinetics: Kinetics) -> Floats:
+    if kinetics.timing == PREVIOUS:
+        return clock.previous(values)
+    return relax(values, clock, PROTEIN_HALF_LIFE * kinetics.half_life)
+
+
+def decorrelate(values: Floats, levels: Levels, noise: Noise) -> tuple[Floats, float]:
+    """Whiten and take out the basal level, which samples with no time may have of their own."""
+    clock, counts = levels.clock, levels.replicates
+    kinds = (clock.timed[:, None] == np.unique(clock.timed)).astype(float)
+    basal = whiten(kinds, clock, noise, counts)[0]
+    norms = np.linalg.norm(basal, axis=0)
+    white, log_determinant = whiten(values, clock, noise, counts)
+    white -= (basal / norms) @ ((basal / norms).T @ white)
+    return np.ascontiguousarray(white.T), log_determinant + 2 * np.log(norms).sum()

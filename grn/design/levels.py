@@ -1,0 +1,79 @@
+"""Expression on the scale that is modelled, standardised, with replicates gathered."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grn.arrays import Bools, Floats, Ints
+from grn.data_loaders.errors import InputError
+from grn.design.clock import Clock, clock_of
+from grn.design.counts import stabilise_counts
+from grn.timecourse import TimeCourse
+
+ROOT_OFFSET = 0.05  # of the mean level: keeps the root from magnifying noise near zero
+FEWEST_POINTS = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Levels:
+    """Arrays of samples or points x genes. A gene that cannot be modelled is all 0."""
+
+    clock: Clock
+    point_of: Ints  # for each sample
+    samples: Floats  # standardised; NaN where missing
+    means: Floats  # of each point's replicates; 0 where it has none
+    counts: Floats  # of each point's replicates
+    centre: Floats  # of each gene, before it was standardised
+    spread: Floats
+    usable: Bools
+    is_root: bool  # whether the scale is the square root of the level
+
+    @property
+    def replicates(self) -> Floats:
+        return np.bincount(self.point_of).astype(float)
+
+
+def stabilise(course: TimeCourse, *, take_root: bool) -> tuple[Floats, Bools]:
+    """Return values whose noise is about the same at every level, and the genes common enough."""
+    if course.scale == "counts":
+        return stabilise_counts(course.values)
+    values = course.values
+    if course.scale == "linear" and take_root:
+        values = np.maximum(values, 0)  # what a background correction left below zero is nothing
+        values = np.sqrt(values / (np.nanmean(values) or 1.0) + ROOT_OFFSET)
+    return values, np.ones(values.shape[1], bool)
+
+
+def levels_of(course: TimeCourse, *, take_root: bool) -> Levels:
+    clock, point_of = clock_of(course)
+    if len(clock.times) < FEWEST_POINTS:
+        raise InputError(
+            f"{course.source} has {len(clock.times)} distinct time points or samples; "
+            f"a network needs at least {FEWEST_POINTS}, and many more to find much."
+        )
+    values, common = stabilise(course, take_root=take_root)
+    seen = ~np.isnan(values)
+    # A knocked-out gene's own level says nothing of its usual range.
+    usual = seen & (course.perturbed[:, None] != np.arange(values.shape[1]))
+    size = np.maximum(usual.sum(axis=0), 1)
+    centre = values.sum(axis=0, where=usual) / size
+    spread = np.sqrt(((values - centre) ** 2).sum(axis=0, where=usual) / size)
+    firsts = np.flatnonzero(np.diff(point_of, prepend=-1))
+    counts = _sums(seen.astype(float), firsts)
+    usable = common & (spread > 1e-9 * abs(centre)) & ((counts > 0).sum(axis=0) >= FEWEST_POINTS)
+    samples = (values - centre) * np.divide(1, spread, where=usable, out=np.zeros(len(spread)))
+    return Levels(
+        clock=clock,
+        point_of=point_of,
+        samples=samples,
+        means=_sums(np.where(seen, samples, 0), firsts) / np.maximum(counts, 1),
+        counts=counts,
+        centre=centre,
+        spread=spread,
+        usable=usable,
+        is_root=course.scale == "linear" and take_root,
+    )
+
+
+def _sums(values: Floats, firsts: Ints) -> Floats:
+    return values if len(firsts) == len(values) else np.add.reduceat(values, firsts)

@@ -1,0 +1,35 @@
+"""What a design makes: one regression for each target, on one shared matrix."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grn.arrays import Floats, Ints
+from grn.selection.problem import Gram
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problems:
+    """The first terms are the regulators, each `width` columns wide. Nuisance terms follow."""
+
+    gram: Gram
+    responses: Floats  # targets x rows
+    regulators: int
+    width: int
+    nuisance_log_odds: Floats  # for each nuisance term, which has one column
+    slopes: Floats  # regulators x width: a column's rise for one standard deviation of its gene
+    folds: Ints  # the series of each row
+    sample_sizes: Floats  # for each target
+    # The same regression before whitening, in which a fit can be compared with the data.
+    predictors: Floats  # rows x columns
+    observed: Floats  # targets x rows
+    points: Ints  # the point of each row
+    units: Floats  # for each target, the size of 1 in `observed` on the modelled scale
+    log_determinant: float = 0.0  # of the noise covariance that whitening removed
+    scaled_prior: bool = False
+    own_lags: Floats | None = None  # targets x width x rows, where a target's past predicts it
+
+    @property
+    def starts(self) -> Ints:
+        edges = self.regulators * self.width
+        return np.r_[0 : edges : self.width, edges : len(self.gram.columns) + 1]

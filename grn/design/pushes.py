@@ -1,0 +1,40 @@
+"""Unknown pushes: in each series some genes are driven from outside, over a window of time."""
+
+import numpy as np
+
+from grn.arrays import Floats
+from grn.design.clock import Clock
+from grn.design.filters import Noise, relax, whiten
+
+SCALE = 3.0  # the prior standard deviation of a push, over that of the noise
+LOG_ODDS = -2.0
+MOST_WINDOWS = 48
+
+
+def response(clock: Clock, windows: Floats, half_life: float) -> Floats:
+    """Points x windows: how a level follows a step that lasts from time 0 to a window's end."""
+    pushed = (clock.times[:, None] > 0) & (clock.times[:, None] <= windows)
+    return SCALE * relax(pushed.astype(float), clock, half_life, held=True)
+
+
+def columns(clock: Clock, window: float, half_life: float) -> Floats:
+    """One column for each series that the window reaches."""
+    shape = response(clock, np.array([window]), half_life)
+    return shape * (clock.series[:, None] == np.unique(clock.series[shape[:, 0] > 0]))
+
+
+def learn_window(values: Floats, clock: Clock, counts: Floats, half_life: float) -> float:
+    """The end of the window under which pushes alone best explain the genes. Nothing is sampled."""
+    ends = np.unique(clock.times)[1:]
+    ends = ends[:: -max(-(-len(ends) // MOST_WINDOWS), 1)][::-1]
+    shapes = whiten(response(clock, ends, half_life), clock, Noise(), counts)[0]
+    # Series start from rest, which the genes' means would miss by the pushes themselves.
+    rest = values[clock.timed & (clock.times == 0)].mean(axis=0)
+    values = whiten(values - (rest + np.median(values, axis=0)) / 2, clock, Noise(), counts)[0]
+    values /= np.sqrt((values**2).mean(axis=0)) + 1e-12
+    evidence = np.zeros(len(ends))
+    for rows in np.split(np.arange(len(values)), np.flatnonzero(np.diff(clock.series)) + 1):
+        pivots = 1 + (shapes[rows] ** 2).sum(axis=0)
+        gains = (values[rows].T @ shapes[rows]) ** 2 / pivots - np.log(pivots)
+        evidence += np.logaddexp(0, LOG_ODDS + gains / 2).sum(axis=0)
+    return float(ends[evidence.argmax()])

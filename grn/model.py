@@ -1,0 +1,95 @@
+"""From the data to the regressions that a method will solve, by either design."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from grn import planning, rounds
+from grn.arrays import Ints
+from grn.design import factors, kinetic, lagged
+from grn.design.denoise import Paths, denoise, filled
+from grn.design.kinetic import Kinetics
+from grn.design.levels import Levels
+from grn.design.problems import Problems
+from grn.execution.checkpoint import Arrays
+from grn.execution.runner import Runner
+from grn.priors import Knowledge
+from grn.settings import Settings
+
+
+@dataclass(frozen=True)
+class Design:
+    """The levels, and how to turn paths of regulators into regressions."""
+
+    levels: Levels
+    lags: int
+    kinetics: Kinetics | None  # None for the lagged design
+
+    @property
+    def hidden_share(self) -> float:
+        return 0.0 if self.kinetics is None else factors.hidden_share(self.kinetics.sureness)
+
+    def build(self, paths: Paths, targets: Ints) -> Problems:
+        if self.kinetics is None:
+            return lagged.build(self.levels, paths, targets, self.lags)
+        return kinetic.build(self.levels, paths, targets, self.lags, self.kinetics)
+
+
+@dataclass(frozen=True)
+class Model:
+    design: Design
+    paths: Paths  # of the regulators
+    job: rounds.Job
+    survey: Arrays | None  # a first round of the method itself, where the pilot fit was one
+
+    def build(self, paths: Paths) -> Problems:
+        return self.design.build(paths, self.job.targets[:1])
+
+    def dense_fit(self, *parts: Problems) -> factors.DenseFit | None:
+        if not self.design.hidden_share:
+            return None
+        regulators = np.vstack([factors.activities(part) for part in parts])
+        heights = np.tile(self.design.levels.centre[self.paths.genes], len(parts))
+        own = self.job.knowledge.place_of[self.job.targets]
+        return factors.dense_fit(regulators, heights, parts[0].observed, own, self.design.hidden_share)
+
+
+def prepare(
+    runner: Runner,
+    levels: Levels,
+    targets: Ints,
+    knowledge: Knowledge,
+    groups: Ints | None,
+    settings: Settings,
+) -> Model:
+    """Plan the design, then let a pilot fit by MC3 denoise the regulators and weigh the prior."""
+    regulators, is_kinetic = knowledge.regulators, settings.design == "kinetic"
+    by_mc3 = Settings(design=settings.design, lags=settings.lags, seed=settings.seed)
+    if is_kinetic:
+        paths = denoise(levels, regulators)
+        kinetics = planning.plan(runner, levels, paths, targets, knowledge, by_mc3)
+    else:
+        paths, kinetics = Paths(filled(levels, regulators), np.ones(len(regulators)), regulators), None
+    design, survey = Design(levels, settings.lags, kinetics), None
+    if is_kinetic or len(knowledge.prior.targets):
+        genes = np.union1d(regulators, targets)
+        runner.expect(len(genes))
+        job = rounds.Job(
+            problems=design.build(paths, genes), targets=genes, knowledge=knowledge, settings=by_mc3
+        )
+        fit = rounds.run_round(runner, "pilot", rounds.pilot, job)
+        del job
+        knowledge = knowledge.weigh_prior(fit["prior_factors"], fit["prior_effects"])
+        if is_kinetic and kinetics.timing != kinetic.SAME_TIME:
+            paths = denoise(levels, regulators, fit["fitted"][np.searchsorted(genes, regulators)].T)
+        if settings.method == "mc3" and len(genes) == len(targets):
+            survey = fit
+    job = rounds.Job(
+        problems=design.build(paths, targets),
+        targets=targets,
+        knowledge=knowledge,
+        settings=settings,
+        groups=groups,
+    )
+    model = Model(design, paths, job, survey)
+    return replace(model, job=replace(job, dense=model.dense_fit(job.problems)))

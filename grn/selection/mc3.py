@@ -1,0 +1,81 @@
+"""MC3: model averaging over subsets of terms, with the exact marginal likelihood.
+
+With coefficients N(0, sigma^2) and Jeffreys' prior on sigma^2, a set S of columns has
+
+    log p(y | S) = -log det(A) / 2 - n/2 log(y'y - y'X A^-1 X'y),   A = X'X + I on S.
+
+A term enters at its prior odds with one of its columns, each equally likely; further columns of
+the same term are rare. So a regulator acts through one response curve or one lag, and the
+probability of its edge sums over them.
+"""
+
+import numpy as np
+
+from grn.arrays import Ints
+from grn.data_loaders.errors import InputError
+from grn.selection.mc3_kernels import LANES, MOST_HELD
+from grn.selection.mc3_passes import Answers, Shared, run_pass
+from grn.selection.problem import Block, Solution
+from grn.settings import Settings
+
+STEPS = 240  # of one chain
+MOST_CHAINS = 12
+WORKING_TERMS = 25
+
+
+def solve(block: Block, settings: Settings) -> Solution:
+    targets, terms = block.log_odds.shape
+    design, widths = block.gram.columns, np.diff(block.starts)
+    term_of = np.repeat(np.arange(terms), widths)
+    budget = max(WORKING_TERMS * int(widths[0]) // LANES + 1, 1) * LANES
+    shared = Shared(
+        block.gram.matrix, design, block.gram.diagonal, block.starts, term_of, block.nuisance, budget
+    )
+    products = block.responses @ design.T
+    totals = np.einsum("ij,ij->i", block.responses, block.responses)
+    log_odds = np.where(totals[:, None] > 0, block.log_odds, -np.inf)
+    samples = block.sample_sizes
+    samples = np.full(targets, float(design.shape[1])) if samples is None else samples
+    out = Answers(
+        _first_state(log_odds, term_of, block.state),
+        *np.zeros((2, targets, terms)),
+        np.zeros((targets, len(design))),
+        *np.zeros((2, targets, terms)),
+        *np.zeros((3, targets)),
+    )
+    steps = settings.steps or STEPS
+    # A short pass first finds the strong terms, so that the screen can look beyond them.
+    passes = [(STEPS // 6, 1)] * (block.state is None) + [(steps, 1 if block.rough else MOST_CHAINS)]
+    for number, (length, chains) in enumerate(passes):
+        rows, at = block.gram.rows(np.maximum(out.held, 0))
+        seeds = (block.seeds + number) % 2**32
+        run_pass(
+            shared, products, totals + 1e-12, samples, log_odds, seeds, rows, at, length, chains, out
+        )
+    forced = log_odds == np.inf
+    out.inside[forced] = 1.0
+    return Solution(
+        score=np.where(out.inside < 0.5, -np.log1p(-out.inside.clip(max=0.5)), -np.log(out.outside)),
+        support=out.inside,
+        coefficients=out.coefficients,
+        edge_columns={"probability": out.inside, "credible_set": out.sets, "coverage": out.coverage},
+        diagnostics={
+            "log_posterior": out.log_posterior,
+            "monte_carlo_error": out.error,
+            "chains": out.chains,
+        },
+        state=out.held,
+    )
+
+
+def _first_state(log_odds: np.ndarray, term_of: Ints, last: Ints | None) -> Ints:
+    """Go on from the last round, or start with the forced columns alone."""
+    if last is not None:
+        return last.copy()
+    held = np.full((len(log_odds), MOST_HELD), -1)
+    for target in np.flatnonzero((log_odds == np.inf).any(axis=1)):
+        forced = np.flatnonzero(log_odds[target, term_of] == np.inf)
+        if len(forced) >= MOST_HELD:
+            raise InputError(f"mc3 holds at most {MOST_HELD} columns; {len(forced)} are forced.")
+        held[target, : len(forced)] = forced
+    return held
