@@ -22,7 +22,8 @@ UNIT = "|".join(_SECONDS)
 _MARK = "zt|ct|timepoint|time|tp|t|day|d|week|hour"
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _TIME = re.compile(
-    rf"(?:(?P<mark>{_MARK})[ _=]?)?(?P<number>-?{_NUMBER})[ _]?(?P<unit>{UNIT})?", re.IGNORECASE
+    rf"(?:(?P<mark>{_MARK})[ _=]?)?(?P<number>-?{_NUMBER}(?:e[-+]\d\d?)?)[ _]?(?P<unit>{UNIT})?",
+    re.IGNORECASE,
 )
 _STOPWATCH = re.compile(r"(?:(\d+) days?,? )?(\d+):(\d\d)(?::(\d\d))?")
 # Within a longer name, only a mark or a unit shows that a number is a time.

@@ -116,14 +116,15 @@ def _has_header(grid: Grid) -> bool:
         return True
     if any(is_number(cell) or cell in ("+", "-") for cell in grid.header[2:]):
         return False
-    ends = grid.find(REGULATOR), grid.find(TARGET)
-    # Gene1 and Gene2 are BEELINE's headings, but could be genes: then they come up again.
-    if None not in ends:
-        return not any(grid.header[end] in grid.column(0) + grid.column(1) for end in ends if end)
-    marks = [index for index in range(2, grid.width) if not is_missing(grid.header[index])]
-    return grid.height > 1 and any(
-        is_number(cell := str(grid.cells[1, index])) or cell in ("+", "-") for index in marks
-    )
+    top = grid.rows(slice(1000))
+    genes = {*top.column(0), *top.column(1)}
+    if None not in (grid.find(REGULATOR), grid.find(TARGET)):
+        # Gene1 and Gene2 are BEELINE's headings, but could be genes: then they come up again.
+        return not any(name in genes and name[-1:].isdigit() for name in grid.header[:2])
+    named = [index for index in range(2, grid.width) if not is_missing(grid.header[index])]
+    marked = any(top.height > 1 and _holds_marks(top, index) for index in named)
+    words = any(cell.lower() in (*_SIGNS, *_TRUTHS) for cell in grid.header[2:])
+    return marked and not words and genes.isdisjoint(grid.header[:2])
 
 
 def _is_sif(grid: Grid) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 from .annotated import is_anndata, read_anndata
 from .errors import InputError, some
 from .grid import Grid
+from .headings import REPLICATE, column
 from .layouts import read_layout
 from .measurements import Measurements, all_genes
 from .options import LayoutOptions
@@ -21,22 +22,45 @@ from .timeline import Timeline, read_timeline, untimed
 def read_timed(
     sources: Sequence[Any], options: LayoutOptions
 ) -> list[tuple[Measurements, Timeline]]:
-    """A table for each file or sheet; but one for all, if a sample sheet describes them."""
+    """A table for each file or sheet; or one for all, where each holds a part of the samples."""
     paths = [os.path.realpath(s) for s in sources if isinstance(s, str | os.PathLike)]
     if len(set(paths)) < len(paths):
         raise InputError(f"{max(paths, key=paths.count)} is given twice. Give each file once.")
     sheet = None if options.samples is None else read_cells(options.samples)
     listed = [name for index in range(sheet.width) for name in sheet.column(index)] if sheet else []
+    own = options
+    if sheet is not None:  # then these options name the sheet's columns
+        own = replace(options, time_column=None, series_column=(), replicate_column=None)
     tables = [
-        read_table(source, options, page, samples=listed)
+        read_table(source, own, page, samples=listed)
         for source in sources
         for page in options.sheets or [None]
     ]
-    if sheet is not None or all(table.names and len(table.names) == 1 for table in tables):
+    if all(table.names and len(table.names) == 1 for table in tables):  # a file for each sample
         tables = [_stacked(tables)]
-    if sheet is not None:
-        join_sheet(tables[0], sheet, options)
-    return [(table, _timeline(table, options)) for table in tables]
+    if sheet is None:
+        return [(table, _timeline(table, options)) for table in tables]
+    if all(set(table.names or ()) == set(tables[0].names or ()) for table in tables):
+        for table in tables:
+            join_sheet(table, sheet, options)
+        return [(table, _timeline(table, options)) for table in tables]
+    return [_across_files(tables, sheet, options)]
+
+
+def _across_files(
+    tables: list[Measurements], sheet: Grid, options: LayoutOptions
+) -> tuple[Measurements, Timeline]:
+    """One sheet lists the samples of several files. Unless it says more, each file is a series."""
+    whole = _stacked(tables)
+    join_sheet(whole, sheet, options)
+    timeline = _timeline(whole, options)
+    replicated = (
+        options.replicates or column(sheet, options.replicate_column, REPLICATE) is not None
+    )
+    if whole.names and not replicated and not any(timeline.series):
+        homes = {name: table.source for table in tables for name in table.names or ()}
+        timeline.series = [homes[whole.names[row]] for row in timeline.rows]
+    return whole, timeline
 
 
 def read_table(

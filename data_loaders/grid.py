@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -18,7 +19,7 @@ _GROUPING = "[ '\u2019\u00a0\u202f]"
 # A number under each decimal mark, perhaps with its thousands grouped.
 NUMBER = {
     mark: re.compile(
-        rf"[-+\u2212]?((\d+|[1-9]\d\d?(([{other}]|{_GROUPING})\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)"
+        rf"[-+\u2212]?((\d+|[1-9]\d?\d?(([{other}]|{_GROUPING})\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)"
         r"([eE][-+]?\d+)?",
         re.ASCII,
     )
@@ -28,6 +29,7 @@ _TO_PYTHON = {
     mark: str.maketrans(f"{mark}\u2212", ".-", other + _GROUPING[1:-1])
     for mark, other in (".,", ",.")
 }
+_LARGEST = 1e100  # its square, summed over the samples, is still finite
 _CELLS_AT_ONCE = 1 << 16
 
 
@@ -140,7 +142,7 @@ class Grid:
         for start in range(0, len(values), step):
             block = self.cells[1 + start : 1 + start + step][:, columns]
             values[start : start + step] = self._floats(block)
-        faulty = np.isinf(values)
+        faulty = (values > _LARGEST) | (values < -_LARGEST)
         if faulty.any():
             row, index = np.unravel_index(faulty.argmax(), faulty.shape)
             name = f"{what} {self.header[columns[index]]}"
@@ -158,21 +160,16 @@ class Grid:
 
     def _floats(self, block: NDArray[Any]) -> NDArray[np.float64]:
         """`number` of each cell, by NumPy's exact conversion wherever that agrees with it."""
-        cells = block.ravel().tolist()
         if block.dtype == TEXT:
-            joined = "\n".join(cells)
-            foreign = {".": "_", ",": "_."}.get(self.decimal or "", "_.,")
-            quick = joined.isascii() and not any(sign in joined for sign in foreign)
-            if quick and self.decimal == "," and joined.count("\n") == len(cells) - 1:
-                cells = joined.replace(",", ".").split("\n")
-            tried = [cell if cell and cell != "NA" else "nan" for cell in cells]
+            block[(block == "") | (block == "NA")] = "nan"
+            foreign = "_" if self.decimal == "." else "_."  # which Python would take, wrongly
+            quick = all((np.strings.find(block, sign) < 0).all() for sign in foreign)
+            tried = np.strings.replace(block, ",", ".") if self.decimal == "," else block
         else:
-            quick, tried = set(map(type, cells)) <= {float, int}, cells
+            quick, tried = set(map(type, block.ravel())) <= {float, int}, block
         if quick:
-            try:
-                return np.array(tried, dtype=float).reshape(block.shape)
-            except (ValueError, OverflowError):
-                pass
+            with suppress(ValueError, OverflowError), np.errstate(over="ignore"):
+                return tried.astype(float)
         slow = [self.number(as_text(cell)) for cell in block.ravel().tolist()]
         return np.array(slow).reshape(block.shape)
 
@@ -190,5 +187,5 @@ class Grid:
                 "Use one decimal mark throughout."
             )
         return InputError(
-            f"{start} is not a finite number. Correct it, or leave it empty if it is missing.{hint}"
+            f"{start} is not a usable number. Correct it, or leave it empty if it is missing.{hint}"
         )

@@ -56,7 +56,7 @@ def column(grid: Grid, given: str | None, usual: Sequence[str]) -> int | None:
 
 
 def time_column(grid: Grid, given: str | None, among_genes: bool = False) -> int | None:
-    """The column of times. Among genes, T or H may well be a gene, so only `time` counts anywhere."""
+    """The column of times. Among genes, T or H may well be a gene, and must look like a clock."""
     if given is not None:
         return named_column(grid, given)
     found = [index for index, name in enumerate(grid.headings) if _TIME.fullmatch(name)]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,7 @@ import pandas as pd
 from . import headings
 from .clock import time_in_name, times_in_names
 from .errors import InputError, counted, some
-from .grid import Grid, is_number, plain
+from .grid import Grid, as_text, is_missing, is_number, plain
 from .headings import column, named_column, time_column
 from .limits import check_limit
 from .measurements import Measurements
@@ -122,11 +121,13 @@ def _genes_are_in_rows(
             return in_header > in_body
     if _has_label_rows(grid, options):
         return True
-    timed = 2 * sum(time_in_name(name) is not None for name in across) > len(across)
-    if options.time_column or time_column(grid, None, among_genes=True) is not None:
+    timed = 2 * sum(time_in_name(name) is not None for name in across[:200]) > len(across[:200])
+    timed = timed or "X0" in across
+    time = time_column(grid, options.time_column, among_genes=True)
+    if time is not None:
         # `Time, 0, 10, ...` above a column of names is the usual table turned round.
-        return timed and not any(map(time_in_name, down)) and not grid.holds_numbers(0)
-    if corner in headings.GENE or (corner in headings.VAGUE and grid.find(headings.GENE)):
+        return time == 0 and timed and not any(map(time_in_name, down))
+    if grid.find(headings.GENE) is not None:
         return True
     if corner in (*headings.SAMPLE, *headings.SERIES, *headings.FACTOR) or options.sample_column:
         return False
@@ -155,8 +156,8 @@ def _genes_in_columns(grid: Grid, options: LayoutOptions, layout: str) -> Measur
     """Each row is a sample; a few columns label it, and the rest are genes."""
     check_limit(grid.source, "samples", grid.height - 1)
     given = [options.sample_column, options.replicate_column, *options.series_column]
-    labels = {named_column(grid, name) for name in given if name and not options.samples}
-    time = time_column(grid, None if options.samples else options.time_column, among_genes=True)
+    labels = {named_column(grid, name) for name in given if name and options.samples is None}
+    time = time_column(grid, options.time_column, among_genes=True)
     labels |= {index for index in range(grid.width) if index == time or _is_label(grid, index)}
     sample = grid.find([plain(options.sample_column or "sample"), *headings.SAMPLE])
     if sample is None and 0 not in labels and not grid.holds_numbers(0) and time is None:
@@ -164,6 +165,11 @@ def _genes_in_columns(grid: Grid, options: LayoutOptions, layout: str) -> Measur
     if sample is None and grid.headings[0] in headings.VAGUE and 0 in labels and time != 0:
         sample = 0
     labels |= set() if sample is None else {sample}
+    first_row = grid.cells[1].tolist()
+    words = [
+        i for i, cell in enumerate(first_row) if i not in labels and _only_words(grid, i, cell)
+    ]
+    labels.update(words)
     columns = [index for index in range(grid.width) if index not in labels]
     if time is None and any(re.fullmatch(r"-?\d+[.,]\d+", grid.header[i]) for i in columns):
         raise InputError(f"{grid.where(0)} holds numbers. Add a header that names the genes.")
@@ -175,11 +181,23 @@ def _genes_in_columns(grid: Grid, options: LayoutOptions, layout: str) -> Measur
         names=None if sample is None else grid.column(sample),
         labels=grid.columns(sorted(labels)),
         in_order=True,
+        notes=[f"Not taken as genes, for they hold text: {some(grid.header[i] for i in words)}."]
+        * bool(words),
+    )
+
+
+def _only_words(grid: Grid, index: int, first: object) -> bool:
+    """Whether a column holds remarks. A number with a fault in it starts with no letter."""
+    if is_number(as_text(first)):
+        return False
+    cells = [cell for cell in grid.column(index) if not is_missing(cell)]
+    return bool(cells) and all(
+        re.match(r"[^\W\d_]", cell) and cell.lower() != "inf" for cell in cells
     )
 
 
 def _is_label(grid: Grid, index: int) -> bool:
-    """Whether a usual heading names a label, and not a gene that happens to be called rep or run."""
+    """Whether a usual heading names a label, and not a gene that is called rep or run."""
     heading = grid.headings[index]
     if heading in (*headings.SERIES, *headings.SAMPLE, "replicate"):
         return True
@@ -203,8 +221,8 @@ def _genes_in_rows(grid: Grid, options: LayoutOptions) -> Measurements:
             )
         grid = grid.with_header(["gene", Path(grid.source).name])  # HTSeq: a file for each sample
     gene = 0 if options.gene_column is None else named_column(grid, options.gene_column)
-    if not options.gene_column and grid.headings[0] in headings.VAGUE and grid.holds_numbers(0):
-        gene = grid.find(headings.GENE) or 0  # the first column only numbers the rows
+    if not options.gene_column and grid.headings[0] not in headings.GENE and grid.holds_numbers(0):
+        gene = grid.find(headings.GENE) or 0  # the first column holds row numbers, or a sample
     has_labels = _has_label_rows(grid, options) or time_column(grid.columns([gene]), None) == 0
     others = [index for index in range(grid.width) if index != gene]
     annotation = [] if has_labels else [i for i in others if _is_annotation(grid, i)]
@@ -248,11 +266,13 @@ def _lacks_header(grid: Grid, options: LayoutOptions) -> bool:
     times = [
         grid.number(named.time) for named in times_in_names(grid.source, grid.header[1:]) if named
     ]
-    return grid.width == 2 or (not options.samples and times != sorted(times))
+    return grid.width == 2 or (options.samples is None and times != sorted(times))
 
 
 def _is_annotation(grid: Grid, index: int) -> bool:
-    if grid.headings[index] in headings.ANNOTATION:
+    if grid.headings[index] in headings.ANNOTATION or (
+        index == 0 and grid.headings[0] in headings.VAGUE
+    ):
         return True
     return not grid.holds_numbers(index) and time_in_name(grid.header[index]) is None
 
@@ -261,8 +281,7 @@ def _long_table(grid: Grid, options: LayoutOptions) -> Measurements:
     """Each row is one gene in one sample."""
     gene = column(grid, options.gene_column, headings.GENE)
     assert gene is not None
-    own = replace(options, time_column=None, series_column=(), replicate_column=None)
-    keys = _sample_keys(grid, own if options.samples else options)
+    keys = _sample_keys(grid, options)
     value = column(grid, options.value_column, headings.VALUE)
     others = [index for index in range(grid.width) if index not in (gene, value, *keys)]
     numeric = [index for index in others if grid.holds_numbers(index)]

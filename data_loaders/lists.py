@@ -10,7 +10,7 @@ _GROUP = ("group", "pathway", "complex", "module", "geneset", "set", "family")
 
 
 def read_gene_list(source: Source) -> list[list[str]]:
-    """The columns of a list of genes; any one of them may be the one that names the data's genes."""
+    """The columns of a list of genes; any one of them may hold the names that the data use."""
     grid = read_cells(source, is_list=True)
     if grid.height == 1 and grid.width > 1:
         return [[name for name in grid.header if name]]

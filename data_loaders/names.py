@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from unicodedata import normalize
 
 from .grid import plain
 
@@ -15,12 +16,12 @@ _FILE_SUFFIXES = re.compile(
 
 def gene_key(name: str) -> str:
     """A gene's name without letter case or Ensembl version."""
-    return _ENSEMBL_VERSION.sub(r"\1", name.casefold())
+    return _ENSEMBL_VERSION.sub(r"\1", normalize("NFKC", name).casefold())
 
 
 def sample_key(name: str) -> str:
     """A sample's name without folder, file suffixes, punctuation, or the X that R puts first."""
-    stem = _FILE_SUFFIXES.sub("", re.split(r"[/\\]", name)[-1][:200])
+    stem = _FILE_SUFFIXES.sub("", re.split(r"[/\\]", normalize("NFKC", name))[-1][:200])
     return re.sub(r"^x(?=\d)", "", re.sub(r"[\W_]+", ".", stem).casefold()) or plain(name)
 
 

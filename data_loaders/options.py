@@ -21,7 +21,9 @@ def check_choice(name: str, value: str | None, allowed: tuple[str, ...]) -> None
 class LayoutOptions:
     """Usual files need none of these but `samples`."""
 
-    samples: Path | None = option("Sample sheet: each sample's name, time and series.")
+    samples: Path | None = field(
+        default=None, metadata={"help": "Sample sheet: each sample's name, time and series."}
+    )
     replicates: bool = option("The files, or the runs of the clock, repeat one series.", False)
     no_time: bool = option("The data have no time axis.", False)
     genes_in: str | None = option("Whether genes are in rows or columns. Default: recognised.")

@@ -89,7 +89,7 @@ def geo_labels(grid: Grid, names: Sequence[str]) -> Grid | None:
 
 
 def labels_from_names(table: Measurements, names: list[str]) -> Grid | None:
-    """The times in the samples' names; None if the names do not look like those of a time course."""
+    """The times in the samples' names; None if the names do not look like a time course's."""
     found = times_in_names(table.source, names)
     timed = [named for named in found if named]
     if len(timed) == len(names):
@@ -112,7 +112,7 @@ def labels_from_names(table: Measurements, names: list[str]) -> Grid | None:
 
 
 def _numbered_like_times(names: list[str]) -> bool:
-    """Whether one number in the names starts at 0, or rises as 15, 30, 60 does and 1, 2, 3 does not."""
+    """Whether a number in the names starts at 0, or rises like 15, 30, 60 and not like 1, 2, 3."""
     numbers = [[float(number) for number in _NUMBERED.findall(name)] for name in names]
     for place in zip(*numbers, strict=False):
         levels = np.unique(place)

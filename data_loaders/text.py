@@ -1,5 +1,6 @@
 """The one place where a file or a DataFrame becomes a grid of cells."""
 
+import array
 import csv
 import gzip
 import io
@@ -17,8 +18,10 @@ import numpy as np
 import pandas as pd
 from bs4.dammit import UnicodeDammit
 
+from .clock import UNIT, time_in_name
 from .errors import InputError
-from .grid import NUMBER, TEXT, Grid, as_text, is_number
+from .grid import NUMBER, TEXT, Grid, as_text, is_number, plain
+from .headings import GENE
 from .limits import check_limit
 from .workbook import sheet_rows
 
@@ -26,7 +29,9 @@ Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 Rows: TypeAlias = Iterable[tuple[int, list[str]]]  # line number and cells
 
 _SEPARATORS = "\t;,|"
-_COMMENT = ("#", "!")  # GEO starts its annotation with "!"
+_TOTALS = ("total", "totals", "grandtotal", "mean", "average")
+_COMMENT = ("#", "!", "```")  # GEO starts its annotation with "!"
+_UNITS = re.compile(rf"|-|[(\[].*[)\]]|a\.u\.|{UNIT}")  # a row of units under the header
 _LINES_TO_JUDGE = 100
 _CELLS_AT_ONCE = 1 << 16
 
@@ -50,27 +55,34 @@ def read_cells(
         return replace(grid, row_word="row", decimal=decimal or _decimal_mark(grid, "\t"))
     if sheet is not None:
         raise InputError(f"{name} is not an xlsx workbook, so it has no sheets. Drop --sheets.")
+    if not content:
+        raise _empty(name)
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     del content
     if "\0" in text:
         raise InputError(f"{name} is not a text table. Save it as CSV, TSV or xlsx.")
     separator = _separator(text, is_list)
-    check_limit(name, "cells", text.count(separator))
     grid = _gather(name, _split(name, text, separator), is_list, padded=False)
     return replace(grid, decimal=decimal or _decimal_mark(grid, separator))
+
+
+def _empty(name: str) -> InputError:
+    return InputError(f"{name} is empty. Check that it is the right file, and was saved whole.")
 
 
 def _read_bytes(name: str) -> bytes:
     try:
         with Path(name).expanduser().open("rb") as file:
             check_limit(name, "bytes", os.fstat(file.fileno()).st_size)
-            content = b"".join(_chunks(name, file))
-        if not content.startswith(b"\x1f\x8b"):
-            return content
-        # Measure first, so that a file past the limit is refused without being held in memory.
-        for _ in _chunks(name, gzip.GzipFile(fileobj=io.BytesIO(content))):
-            pass
-        return gzip.decompress(content)
+            stream = file if file.seekable() else io.BytesIO(b"".join(_chunks(name, file)))
+            packed = stream.read(2) == b"\x1f\x8b"
+            stream.seek(0)
+            unpacked = gzip.GzipFile(fileobj=stream) if packed else stream
+            # Measure first, so that a file past a limit is refused without being held in memory.
+            for _ in _chunks(name, unpacked):
+                pass
+            unpacked.seek(0)
+            return unpacked.read()
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{name} is a damaged gzip file ({error}). Copy it again.") from error
     except OSError as error:
@@ -78,10 +90,13 @@ def _read_bytes(name: str) -> bytes:
 
 
 def _chunks(name: str, file: io.BufferedIOBase) -> Iterator[bytes]:
-    size = 0
+    size, cells = 0, np.zeros(len(_SEPARATORS) + 1, dtype=int)
     while chunk := file.read(1 << 20):
         size += len(chunk)
+        codes = np.frombuffer(chunk, np.uint8)
+        cells += [np.count_nonzero(codes == ord(mark)) for mark in _SEPARATORS + "\n"]
         check_limit(name, "bytes", size)
+        check_limit(name, "cells", cells.max())
         yield chunk
 
 
@@ -137,16 +152,21 @@ def _gather(name: str, rows: Rows, is_list: bool, padded: bool) -> Grid:
     filled = _filled(rows, comments)
     head = list(islice(filled, _LINES_TO_JUDGE))
     if not head:
-        raise InputError(f"{name} is empty. Check that it is the right file, and was saved whole.")
+        raise _empty(name)
     if is_list:
         head += filled
         width = max(len(row) for _, row in head)
     else:
         head = _from_header(head, comments)
         width = _extent(head[0][1])
-    blocks, lines, pending = [], [], []
+        if len(head) > 2 and all(map(_UNITS.fullmatch, head[1][1])):
+            del head[1]
+    check_limit(name, "genes", width - _LINES_TO_JUDGE)
+    blocks, lines, pending = [], array.array("q"), []
     for part in (head, filled):
         for line, row in part:
+            if width > 1 and not is_list and not any(row[1:]) and _is_remark(row[0]):
+                continue
             if len(row) != width:
                 if _extent(row) > width or (len(row) < width and not (padded or is_list)):
                     raise InputError(
@@ -162,7 +182,15 @@ def _gather(name: str, rows: Rows, is_list: bool, padded: bool) -> Grid:
                 blocks.append(np.array(pending, TEXT))
                 pending = []
     cells = np.concatenate([*blocks, np.array(pending, TEXT)]).reshape(-1, width)
-    numbers = np.broadcast_to(np.array(lines)[:, None], cells.shape)
+    last = cells[-1, 0]
+    if (
+        not is_list
+        and plain(last) in _TOTALS
+        and len(cells) > 2
+        and (cells[:, 0] == last).sum() == 1
+    ):
+        cells = cells[:-1]
+    numbers = np.broadcast_to(np.array(lines)[: len(cells), None], cells.shape)
     grid = Grid(name, cells, numbers, preamble=tuple(row for _, row in comments))
     margin = next(index for index in range(width) if (cells[:, index] != "").any())
     return grid.columns(slice(margin, None))
@@ -209,8 +237,14 @@ def _from_header(
     return head
 
 
+def _is_remark(text: str) -> bool:
+    """Whether a lone cell is prose, such as a footnote, and not a row with the wrong separator."""
+    words = re.split(r"[\s,;]+", text)
+    return len(words) > 2 and 2 * sum(map(is_number, words)) < len(words) and text.count(" ") > 1
+
+
 def _is_commented_header(comment: list[str], below: list[str]) -> bool:
-    fits = _extent(comment) >= max(2, _extent(below))
+    fits = _extent(comment) == _extent(below) > 1 and plain(below[0]) not in (*GENE, "time")
     return comment[0].startswith("#") and fits and is_number(below[_extent(below) - 1])
 
 
@@ -224,23 +258,36 @@ def _is_short_header(row: list[str], body: list[list[str]]) -> bool:
 
 
 def _decimal_mark(grid: Grid, separator: str) -> str | None:
-    """The mark that the numbers agree with; None if all of them can be read both ways."""
-    step = max(1, _CELLS_AT_ONCE // grid.width)
+    """The mark that the numbers agree with; None if they can be read both ways."""
     votes: Counter[str] = Counter()
-    undecided = False
+    undecided = []  # cells like 1,234 and 1.234, with their columns
+    for place, cell in _marked_cells(grid):
+        marks = [mark for mark, pattern in NUMBER.items() if pattern.fullmatch(cell)]
+        if len(marks) == 1:
+            votes[marks[0]] += 1
+        elif marks:
+            undecided.append((place % grid.width, cell))
+        if votes.total() > 50 or len(undecided) > 5000:
+            break
+    if votes or not undecided:
+        return max(".,", key=votes.__getitem__)
+    # Three decimals throughout are decimals; beside whole numbers, they could be thousands.
+    beside = grid.cells[1:_LINES_TO_JUDGE, sorted({column for column, _ in undecided})]
+    if any(cell.isdigit() and cell != "0" for cell in beside.ravel().tolist()):
+        return None
+    if not any("," in cell for _, cell in undecided):
+        return "."
+    return "," if separator == ";" else None
+
+
+def _marked_cells(grid: Grid) -> Iterator[tuple[int, str]]:
+    """The cells with a point or a comma, and their places in the flattened grid."""
+    step = max(1, _CELLS_AT_ONCE // 16 // grid.width)
     for start in range(0, grid.height, step):
-        for cell in grid.cells[start : start + step].ravel().tolist():
-            if "," in cell or "." in cell:
-                marks = [mark for mark, pattern in NUMBER.items() if pattern.fullmatch(cell)]
-                if len(marks) == 1:
-                    votes[marks[0]] += 1
-                    if votes.total() > 50:
-                        return votes.most_common()[0][0]
-                elif marks:  # only where semicolons are the custom may 1.234 mean 1234
-                    undecided = undecided or "," in cell or separator == ";"
-    if votes:
-        return votes.most_common()[0][0]
-    return None if undecided else "."
+        cells = grid.cells[start : start + step].ravel().tolist()
+        joined = "".join(cells)
+        if "," in joined or "." in joined:
+            yield from ((at, cell) for at, cell in enumerate(cells) if "," in cell or "." in cell)
 
 
 def _frame_grid(frame: pd.DataFrame) -> Grid:
@@ -249,7 +296,11 @@ def _frame_grid(frame: pd.DataFrame) -> Grid:
     check_limit(name, "cells", frame.size)
     index = frame.index
     labels: list[Any] = [level or "" for level in index.names]
-    if labels == [""] and pd.api.types.is_integer_dtype(index):
+    # Under a header of times, whole numbers other than pandas' own are the genes' identifiers.
+    numbered_genes = not isinstance(index, pd.RangeIndex) and all(
+        time_in_name(as_text(heading)) for heading in frame.columns
+    )
+    if labels == [""] and pd.api.types.is_integer_dtype(index) and not numbered_genes:
         labels = []
     labels = [label for label in labels if label not in list(frame.columns) or not label]
     if frame.columns.nlevels > 1:

@@ -1,6 +1,8 @@
 """Place each sample in a series and at a time, from the labels that it has."""
 
+from collections import Counter
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -44,6 +46,7 @@ def read_timeline(labels: Grid, options: LayoutOptions, in_order: bool = False) 
     series = [" ".join(parts) for parts in zip(*map(labels.column, factors), strict=True)]
     series = series or [""] * len(times)
     _check_gaps(labels, factors, series, times, in_order)
+    _check_spelling(labels, series)
     if in_order and not factors and replicate is None and not options.replicates:
         series = _runs(labels, time, times)
     return Timeline(np.arange(len(times)), series, times, unit)
@@ -106,6 +109,19 @@ def _check_gaps(
             )
         if factors and not name.strip() and not np.isnan(time):
             raise InputError(f"{labels.where(row)}: the series is missing. Fill it in every row.")
+
+
+def _check_spelling(labels: Grid, series: list[str]) -> None:
+    """A stray WT among many wt is a slip, and must not become a series of its own."""
+    commonest: dict[str, tuple[str, int]] = {}
+    for name, uses in Counter(series).most_common():
+        key = normalize("NFKC", name).casefold().rstrip(".")
+        usual, usual_uses = commonest.setdefault(key, (name, uses))
+        if 2 * uses <= usual_uses:
+            raise InputError(
+                f"{labels.where(series.index(name) + 1)}: the series {name!r} is spelt almost like "
+                f"{usual!r}. Spell them alike, or give them clearly different names."
+            )
 
 
 def _runs(labels: Grid, time: int, times: Times) -> list[str]:

@@ -4,9 +4,11 @@ import io
 import warnings
 import zipfile
 from collections.abc import Iterator
+from itertools import islice
+from typing import Any
 
 from .errors import InputError, some
-from .grid import as_text
+from .grid import as_text, is_number
 from .limits import check_limit
 
 
@@ -23,6 +25,8 @@ def sheet_rows(name: str, content: bytes, sheet: str | None) -> Iterator[tuple[i
         for page in book.worksheets:
             page.reset_dimensions()  # some programs record a wrong size
         pages = {page.title: page for page in book.worksheets if any(map(any, page.values))}
+        if sheet is None:  # a sheet of notes is no rival
+            pages = {title: page for title, page in pages.items() if _has_numbers(page)} or pages
         wanted = [title for title in pages if sheet is None or title.lower() == sheet.lower()]
         if pages and len(wanted) != 1:
             fault = "has several sheets" if sheet is None else f"has no filled sheet {sheet!r}"
@@ -41,3 +45,8 @@ def sheet_rows(name: str, content: bytes, sheet: str | None) -> Iterator[tuple[i
         raise InputError(
             f"{name} is not a readable xlsx workbook ({error}). Unpack it, or save it again."
         ) from error
+
+
+def _has_numbers(page: Any) -> bool:
+    rows = islice(page.values, 200)
+    return sum(any(is_number(as_text(cell)) for cell in row[1:]) for row in rows) > 1

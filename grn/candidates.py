@@ -42,7 +42,8 @@ def resolve(
 ) -> Candidates:
     """Match each argument, a path or a Python value, to the genes of the data."""
     matcher = _Matcher(course.genes)
-    chosen = aimed_at = np.arange(len(course.genes))
+    chosen: Ints = np.arange(len(course.genes))
+    aimed_at = chosen
     allowed = None
     own = read_own_regulators(regulators) if isinstance(regulators, _TABLE) else regulators
     if isinstance(own, Mapping):
@@ -55,7 +56,7 @@ def resolve(
     if allowed is not None:
         if bare := [course.genes[target] for target in aimed_at if target not in allowed]:
             raise InputError(f"No regulators are given for the targets {some(bare)}. Add them.")
-        allowed = {int(target): allowed[target] for target in aimed_at}
+        allowed = {target: allowed[target] for target in aimed_at.tolist()}
     known = None if regulators is None else [course.genes[gene] for gene in chosen]
     return Candidates(
         regulators=chosen,

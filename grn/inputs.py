@@ -77,6 +77,8 @@ def _read_main(data: Any, reading: Reading) -> TimeCourse:
     _name_series(tables, timelines, reading.replicates)
     parts = [_placed(table, line, genes, marked_genes(table, genes)) for table, line in read]
     notes = [note for table in tables for note in table.notes]
+    if reading.replicates and len(tables) == 1 and len(set(timelines[0].series)) > 1:
+        notes.append("--replicates changed nothing: the samples' labels name several series.")
     if dates := date_like(genes):
         notes.append(
             f"A spreadsheet seems to have turned {counted(len(dates), 'gene name')} into dates "

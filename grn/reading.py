@@ -1,6 +1,6 @@
 """The options that say how to read expression data. The command line is built from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from grn.data_loaders.options import LayoutOptions, check_choice, option
@@ -10,12 +10,18 @@ SCALES = ("counts", "linear", "log")
 
 @dataclass(frozen=True, kw_only=True)
 class Reading(LayoutOptions):
-    """The layout of the data, their scale, and further samples. A DataFrame may stand for a path."""
+    """The data's layout and scale, and further samples. A DataFrame may stand for a path."""
 
     scale: str | None = option("What the values are: counts, linear or log. Default: recognised.")
-    knockouts: Path | None = option("Expression with one gene knocked out in each sample.")
-    knockdowns: Path | None = option("Expression with one gene knocked down in each sample.")
-    steady_state: Path | None = option("Further samples that have no time.")
+    knockouts: Path | None = field(
+        default=None, metadata={"help": "Expression with one gene knocked out in each sample."}
+    )
+    knockdowns: Path | None = field(
+        default=None, metadata={"help": "Expression with one gene knocked down in each sample."}
+    )
+    steady_state: Path | None = field(
+        default=None, metadata={"help": "Further samples that have no time."}
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -14,7 +14,7 @@ _CELLS_TO_RANK = 20_000
 
 
 def recognise_scale(values: Floats) -> str:
-    """`counts`, `linear` or `log`, from samples x genes with neighbours in time in adjacent rows."""
+    """`counts`, `linear` or `log`, from samples x genes, with the samples in order of time."""
     values = values[:, :: -(-values.shape[1] // _GENES_TO_JUDGE)]
     if _well_below_zero(values):
         return "log"
@@ -25,19 +25,22 @@ def recognise_scale(values: Floats) -> str:
         return "linear"
     level, spread = np.nanmean(varying, axis=0), np.nanstd(varying, axis=0)
     if varying.shape[1] >= 200 and (varying == 0).mean() > 0.1:
-        # A transcriptome with its silent genes: only in the expressed half does spread tell.
-        high = level > np.quantile(level, 0.75)
-        return "linear" if _rank_correlation(level[high], spread[high]) > 0.5 else "log"
-    # Linear levels lie near zero for their spread, and move more where they are high. Simulated and
-    # measured linear time courses score above 0.7 here, and logged ones below 0.5.
+        # A transcriptome with its silent genes: only among the expressed ones does spread tell.
+        top = level > np.quantile(level, 0.75)
+        return "linear" if _rank_correlation(level[top], spread[top]) > 0.5 else "log"
+    # Linear levels lie near zero for their spread, and move more where they are high.
     variation = np.median(spread / np.maximum(level, spread * 1e-3))
     steps = np.abs(np.diff(varying, axis=0))
     growth = _rank_correlation((varying[1:] + varying[:-1]).ravel(), steps.ravel())
+    low, high = np.nanquantile(varying, [0.02, 0.98])
+    if growth > 0.15 and low < 0.1 * high:
+        return "linear"
+    # Whole data sets on a linear scale score above 0.7 here, and logged ones below 0.5.
     return "linear" if 2 * variation + max(growth, 0) > 0.58 else "log"
 
 
 def check_scale(values: Floats, scale: str, source: str, beside: Floats | None = None) -> None:
-    """Refuse values that cannot be on this scale, or that plainly do not fit those `beside` them."""
+    """Refuse values that cannot be on this scale, or that do not fit those `beside` them."""
     if scale == "counts" and (values < 0).any():
         raise InputError(
             f"{source} has negative values, which counts cannot be. Use --scale linear or log, "

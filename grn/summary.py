@@ -14,7 +14,7 @@ _FEW_OBSERVATIONS = 30
 def describe(
     course: TimeCourse, candidates: Candidates | None = None, *, short: bool = False
 ) -> str:
-    """The text of `grn inspect`. The short form is one line, without the notes of either argument."""
+    """The text of `grn inspect`. The short form is one line, and leaves the notes out."""
     missing = int(np.isnan(course.values).sum())
     listed = candidates is not None and candidates.listed
     if short:
