@@ -71,7 +71,7 @@ def six_groups() -> Example:
     beta[[6, 10, 19]] = 0.8, 1, 1  # assumed: the slides' text gives only the first group
     covariance[:6, :6], covariance[6:10, 6:10] = autoregressive(6), autoregressive(4)
     groups = np.repeat(np.arange(6), [6, 4, 5, 3, 1, 1])
-    return Example(beta, covariance, groups, 100, beta @ covariance @ beta / 3)
+    return Example(beta, covariance, groups, 100, float(beta @ covariance @ beta) / 3)
 
 
 def big() -> Example:
@@ -79,7 +79,7 @@ def big() -> Example:
     beta = np.tile(np.r_[first, np.zeros(29)], 5)
     covariance = np.kron(np.eye(5), np.kron(autoregressive(8) / 3, np.ones((5, 5))))
     np.fill_diagonal(covariance, 1)
-    return Example(beta, covariance, np.arange(200) // 5, 100, beta @ covariance @ beta / 10)
+    return Example(beta, covariance, np.arange(200) // 5, 100, float(beta @ covariance @ beta) / 10)
 
 
 def show(name: str, published: list[float], measured: NDArray, tolerance: float) -> None:

@@ -112,8 +112,8 @@ def _record_importance(
     moving = variance > NEGLIGIBLE  # an importance that stays at 1 has no error to measure
     effective = np.median(variance[moving] / error[moving] ** 2) if moving.any() else kept
     sigma, penalty = np.sqrt(np.median(tally.draws[:, -2:], axis=0))
-    values = penalty, sigma * target.scale, effective, error[best].max()
-    for name, value in zip(DIAGNOSTICS, values, strict=True):
+    figures = penalty, sigma * target.scale, effective, error[best].max()
+    for name, value in zip(DIAGNOSTICS, figures, strict=True):
         solution.diagnostics[name][index] = value
 
 
