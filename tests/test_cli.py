@@ -16,7 +16,7 @@ from click.testing import CliRunner
 import grn
 from grn.cli import COMMANDS, main
 from grn.reading import Reading
-from grn.settings import Settings
+from grn.settings import METHODS, Settings
 
 DATA, GOLD = "timeseries.tsv", "goldstandard.tsv"
 REFERENCE = Path(__file__).resolve().parents[1] / "docs" / "reference.md"
@@ -211,26 +211,29 @@ def test_a_closed_pipe_is_no_error_message():
 def test_only_a_run_that_compiles_says_so(folder):
     Path("tiny.py").write_text("from grn.arrays import kernel\ndouble = kernel(lambda x: 2 * x)\n")
     program = """
-from grn.cli.messages import announcing_compilation, showing_messages
+from grn.cli.kernels import loading_kernels
+from grn.cli.messages import showing_messages
 from tiny import double
-with showing_messages(), announcing_compilation():
+with showing_messages(), loading_kernels():
     double(1), double(1.5)
 """
     assert [python(program).communicate()[1].count("Compiling") for _ in range(2)] == [1, 0]
 
 
-def test_a_second_inference_neither_compiles_nor_loads_slow_libraries():
-    run(f"infer {DATA}")
+@pytest.mark.parametrize("method", METHODS)
+def test_a_second_run_agrees_and_neither_compiles_nor_loads_slow_libraries(method):
+    run(f"infer {DATA} --method {method} -o first.tsv")
     program = """
 import sys
 from grn.cli import main
-main.main(sys.argv[1:], standalone_mode=False)
+main.main(sys.argv[1].split(), standalone_mode=False)
 sys.exit(" ".join({"sklearn", "scipy.stats", "matplotlib", "dask"} & set(sys.modules)) or 0)
 """
-    child = python(program, "infer", DATA, "-o", "e.tsv", "-o", "n.graphml", "--gold", GOLD)
+    child = python(program, f"infer {DATA} --method {method} -o e.tsv -o n.graphml --gold {GOLD}")
     said = child.communicate()[1]
     assert child.returncode == 0, said
     assert "Compiling" not in said
+    assert Path("e.tsv").read_bytes() == Path("first.tsv").read_bytes()
 
 
 def test_simulate_then_inspect():

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from grn.cli.messages import announcing_compilation, log
+from grn.cli.messages import log
 from grn.cli.process import stopping_at_once
 
 RESULTS = ("edges.tsv", "network.graphml", "network.grn", "report.html")
@@ -25,7 +25,8 @@ def command(output: str, seed: int) -> None:
       grn demo -o another-demo --seed 1
     """
     folder = Path(output)
-    with stopping_at_once(), announcing_compilation():
+    with stopping_at_once():
+        from grn.cli.kernels import loading_kernels
         from grn.cli.results import write_all
         from grn.inference import infer
         from grn.output.folder import check_folder, filling
@@ -36,7 +37,8 @@ def command(output: str, seed: int) -> None:
         names = [*simulation.file_names(), *RESULTS]
         check_folder(folder, names)
         log.info("Simulated a network of %d edges, and time series from it.", len(simulation.truth))
-        network = infer(simulation.expression)
+        with loading_kernels():
+            network = infer(simulation.expression)
     with filling(folder, names) as staging:
         simulation.write_files(staging)
         gold = simulation.gold_standard()

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from grn.cli.messages import announcing_compilation, log
+from grn.cli.messages import log
 from grn.cli.options import FILE, data_argument, input_options, options_of, take
 from grn.cli.process import stopping_at_once
 from grn.output.files import check_outputs
@@ -55,14 +55,16 @@ def command(
     check_outputs([report], [], [".html"])
     check_outputs(paths, [*data, gold, *options.values()])
 
-    with stopping_at_once(), announcing_compilation():
+    with stopping_at_once():
+        from grn.cli.kernels import loading_kernels
         from grn.cli.results import print_best, write_all
         from grn.inference import infer
         from grn.inputs import read_expression
 
         course = read_expression(data, **take(Reading, options))
         truth = None if gold is None else _usable_gold(gold, course.genes)
-        network = infer(course, **options)
+        with loading_kernels():
+            network = infer(course, **options)
 
     write_all(network, paths, truth)
     if paths:

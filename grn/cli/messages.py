@@ -5,7 +5,6 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import click
 
@@ -52,28 +51,3 @@ def explaining_failures() -> Iterator[None]:
         ) from error
     except KeyboardInterrupt:
         raise click.exceptions.Exit(128 + signal.SIGINT) from None
-
-
-@contextmanager
-def announcing_compilation() -> Iterator[None]:
-    """Explain the wait, once, if numba finds a kernel missing from its cache."""
-    from numba.core import event
-
-    class Announcer(event.Listener):
-        said = False
-
-        def on_start(self, compilation: Any) -> None:
-            if not self.said:
-                self.said = True
-                log.info(
-                    "Compiling for this machine, which can take a minute. %s",
-                    "Later runs skip this."
-                    if compilation.data["dispatcher"].stats.cache_path
-                    else "To skip this in later runs, set NUMBA_CACHE_DIR to a writable folder.",
-                )
-
-        def on_end(self, compilation: Any) -> None:
-            pass
-
-    with event.install_listener("numba:compile", Announcer()):
-        yield
