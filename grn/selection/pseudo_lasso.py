@@ -45,6 +45,8 @@ def chain_length(settings: Settings) -> tuple[int, int]:
 def solve(block: Block, settings: Settings) -> Solution:
     """Sample each target's posterior, and measure every term against the benchmarks."""
     burn_in, kept = chain_length(settings)
+    if block.rough:
+        burn_in, kept = burn_in // 2, max(kept // 4, BATCHES)
     targets = len(block.responses)
     solution = Solution(
         score=np.zeros(block.log_odds.shape),

@@ -22,8 +22,9 @@ from grn.arrays import Floats, Ints, kernel
 NOISE_FLOOR = 1e-9
 REFRESH_EVERY = 20
 # Adler's over-relaxation: a draw is centred this far beyond its conditional mean, with less spread.
-# That keeps the posterior, and crosses it two to three times as fast where columns are correlated.
-OVERSHOOT = 0.6
+# That keeps the posterior, and crosses it two to four times as fast where columns are correlated.
+# A group's benchmark already slows its tau, which a large overshoot would slow further.
+OVERSHOOT_ALONE, OVERSHOOT_IN_GROUP = 0.85, 0.6
 
 
 class Regression(NamedTuple):
@@ -94,8 +95,11 @@ def draw_coefficients(
     rows, _, inner, norms, tilt, starts, _, _, _ = problem
     beta, means, residual, tau, _, _ = state
     against = residual if len(residual) else beta
-    change, fresh = 0.0, noise * (1.0 - OVERSHOOT**2)
+    change = 0.0
     for group in range(len(tau)):
+        alone = starts[group + 1] - starts[group] == 1
+        overshoot = OVERSHOOT_ALONE if alone else OVERSHOOT_IN_GROUP
+        fresh = noise * (1.0 - overshoot**2)
         for j in range(starts[group], starts[group + 1]):
             pull = 0.0
             for i in range(len(against)):
@@ -105,7 +109,7 @@ def draw_coefficients(
             prior = tau[group] * tilt[j]
             variance = prior / (1.0 + norms[j] * prior)
             means[j] = variance * (pull + norms[j] * beta[j])
-            step = (1.0 + OVERSHOOT) * (means[j] - beta[j])
+            step = (1.0 + overshoot) * (means[j] - beta[j])
             step += math.sqrt(fresh * variance) * rng.standard_normal()
             beta[j] += step
             change += step * (step * norms[j] - 2.0 * pull)

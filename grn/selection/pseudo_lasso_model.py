@@ -29,9 +29,8 @@ class Layout:
     @classmethod
     def of(cls, block: Block) -> Self:
         """Describe a block's columns."""
-        columns = block.gram.columns
         term = term_of_columns(block)
-        squares = np.einsum("ij,ij->i", columns, columns)
+        squares = block.gram.diagonal
         leading = squares[block.starts[:-1][~block.nuisance]]
         unit = np.sqrt(leading[leading > 0].mean()) if leading.any() else 1.0
         return cls(term, term if block.groups is None else block.groups[term], squares, unit)
@@ -91,6 +90,9 @@ def prepare(block: Block, layout: Layout, index: int) -> Target | None:
     tilt, relief = _priors(block, log_odds[free], sizes)
     if block.scaled_prior:
         relief[np.flatnonzero(block.nuisance[layout.term[free[first]]])] *= NUISANCE_RELIEF
+    samples = len(response) - len(basis)
+    if block.scaled_prior and block.sample_sizes is not None:
+        samples = min(samples, max(round(block.sample_sizes[index]), 1))
     problem = Regression(
         rows=rows,
         response=residual,
@@ -99,7 +101,7 @@ def prepare(block: Block, layout: Layout, index: int) -> Target | None:
         tilt=tilt,
         starts=np.r_[first, len(free), len(free)],
         relief=relief,
-        samples=len(response) - len(basis),
+        samples=samples,
         adaptive=bool(block.scaled_prior),
     )
     return Target(forced, free, columns, response, scale, problem)
