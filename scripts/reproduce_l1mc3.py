@@ -23,7 +23,7 @@ from grn.settings import Settings
 
 FEATURES, TRUE_FEATURES, TEST_SAMPLES = 5000, 5, 2000
 # (logistic, n) -> method -> test error, true variables, noise variables
-TABLE_1 = {
+TABLE_1: dict[tuple[bool, int], dict[str, tuple[float, float, float]]] = {
     (False, 200): {"l1mc3": (1.47, 5, 2.58), "lasso": (2.06, 5, 0.29), "ibma": (5.03, 5, 4.58)},
     (False, 500): {"l1mc3": (1.20, 5, 0.43), "lasso": (1.27, 5, 0.18), "ibma": (5.09, 5, 2.21)},
     (True, 200): {
@@ -85,7 +85,7 @@ def trial(method: str, binary: bool, n: int, repeat: int) -> tuple[float, int, i
     test = rng.normal(size=(TEST_SAMPLES, len(used)))  # no other feature can affect the error
     y, predicted = respond(test, binary, rng), test @ slopes[used] + intercept
     error = roc_auc_score(y, predicted) if binary else np.mean((y - predicted) ** 2)
-    return error, selected[:TRUE_FEATURES].sum(), selected[TRUE_FEATURES:].sum()
+    return float(error), selected[:TRUE_FEATURES].sum(), selected[TRUE_FEATURES:].sum()
 
 
 def show(title: str, table: pd.DataFrame) -> None:

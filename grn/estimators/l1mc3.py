@@ -146,7 +146,7 @@ class L1MC3Classifier(ClassifierMixin, _L1MC3):
                 f"Only binary classification is supported. y holds {len(classes)} classes; "
                 "wrap the estimator in sklearn.multiclass.OneVsRestClassifier."
             )
-        self._fit(X, codes, binary=True)
+        self._fit(X, codes.astype(float), binary=True)
         self.classes_ = classes
         self.coef_, self.intercept_ = self.coef_[None], np.array([self.intercept_])
         return self

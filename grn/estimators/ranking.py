@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from grn.arrays import Bools
+from grn.arrays import Bools, Floats
 from grn.data_loaders.errors import InputError
 
 
@@ -21,6 +21,8 @@ class BssWssSelector(SelectorMixin, BaseEstimator):
     keeps them all. `scores_` holds the ratios: 0 for a constant feature, and infinite for one
     that varies only between classes.
     """
+
+    scores_: Floats
 
     def __init__(self, k: int = 100) -> None:
         self.k = k
@@ -44,7 +46,7 @@ class BssWssSelector(SelectorMixin, BaseEstimator):
 
     def _get_support_mask(self) -> Bools:
         check_is_fitted(self)
-        mask = np.zeros(len(self.scores_), bool)
+        mask = np.zeros(len(self.scores_), np.bool_)
         mask[np.argsort(-self.scores_, kind="stable")[: self.k]] = True
         return mask
 

@@ -5,7 +5,7 @@ import numpy as np
 from grn.arrays import Floats, Ints, kernel
 from grn.selection.problem import Block
 
-# Both were chosen on the DREAM4 networks, and checked on others from GeneNetWeaver.
+# Both were chosen on DREAM4 and GeneNetWeaver networks of 100 genes.
 TILT = 0.17  # the fall in a penalty's logarithm for each nat of prior evidence
 LENGTH_POWER = 0.45
 MOST_TILT = 2.0  # finite evidence neither forces a term nor excludes it
@@ -26,8 +26,7 @@ def penalty_weights(block: Block, *, tilted: bool = True) -> Floats:
     if block.scaled_prior:
         # Under a normal prior a column earns its place when |x'residual| passes a multiple of about
         # sqrt(1 + x'x). One threshold for all would shut out short columns whatever they explain.
-        design = block.gram.columns
-        weights *= (1 + np.einsum("ij,ij->i", design, design)) ** LENGTH_POWER
+        weights *= (1 + block.gram.diagonal) ** LENGTH_POWER
     return weights
 
 

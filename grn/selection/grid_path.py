@@ -169,8 +169,9 @@ def grid_path(
             break
         fits.append(fit)
         best = min(best, fit.loss + size * np.log(n))
-        if binary and masses and size * np.log(n) > best + HOPELESS_BIC:
-            break  # a deviance cannot fall below zero
+        hopeless = binary and size * np.log(n) > best + HOPELESS_BIC  # even at a deviance of zero
+        if hopeless and masses and masses(solver.path(fits))[-1] < NEGLIGIBLE_MASS**3:
+            break  # the masses show that no prior makes up for it
     if masses is None:  # the empty model has no width, but cross-validation may choose it
         return solver.path([replace(solver.null, low=largest, high=largest), *fits])
 

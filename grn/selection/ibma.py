@@ -32,7 +32,7 @@ class _Target:
 
     def __init__(self, block: Block, target: int, binary: bool) -> None:
         self.design, self.response = block.gram.columns, block.responses[target]
-        self.owners, self.binary = term_of_columns(block), binary
+        self.lengths, self.owners, self.binary = block.gram.diagonal, term_of_columns(block), binary
         self.evidence = (block.log_odds[target] - block.flat_log_odds)[self.owners]
         self.forced = np.flatnonzero(self.evidence == np.inf)
         _, spreads, directions = np.linalg.svd(self.design[self.forced], full_matrices=False)
@@ -48,9 +48,8 @@ class _Target:
         total = self.residual @ self.residual
         if total <= EXPLAINED * (self.response @ self.response):
             return np.zeros(0, np.int64)
-        lengths = np.einsum("ij,ij->i", self.design, self.design)
-        outside = lengths - ((self.design @ self.span.T) ** 2).sum(axis=1)
-        usable = np.flatnonzero(np.isfinite(self.evidence) & (outside > COLLINEAR * lengths))
+        outside = self.lengths - ((self.design @ self.span.T) ** 2).sum(axis=1)
+        usable = np.flatnonzero(np.isfinite(self.evidence) & (outside > COLLINEAR * self.lengths))
         explained = (self.design @ self.residual)[usable] ** 2 / (outside[usable] * total)
         fit = -self.samples / 2 * np.log(np.maximum(1 - explained, EXPLAINED))
         return usable[np.argsort(-fit - self.evidence[usable], kind="stable")[:RANKED]]

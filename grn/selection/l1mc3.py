@@ -57,13 +57,13 @@ class Averager:
     def _log_prior(self, target: int, path: Path) -> Floats:
         log_odds = self.block.log_odds[target]
         free = np.isfinite(log_odds)
-        log_prior = np.zeros(len(path.floors))
+        log_prior: Floats = np.zeros(len(path.floors))
         if self.settings.model_prior == "variable":
             odds = np.where(free, log_odds, 0.0)
             _sum_over_terms(log_prior, odds, path.offsets, path.columns, self.owners)
         elif self.settings.model_prior == "sparsity":
             candidates = max(free[self.owners].sum(), 1)
-            log_prior = path.sizes * np.log(np.maximum(path.sizes, 1) / (2 * np.e * candidates))
+            log_prior += path.sizes * np.log(np.maximum(path.sizes, 1.0) / (2 * np.e * candidates))
         return log_prior
 
     def average(self, target: int, path: Path) -> Average:
@@ -76,7 +76,8 @@ class Averager:
         coefficients, probability = np.zeros(path.width), np.zeros(len(self.block.nuisance))
         entries = path.offsets, path.columns, path.bases, path.slopes, self.owners
         _average(coefficients, probability, posterior.masses, posterior.means, *entries)
-        diagnostics = {"lambda": posterior.median, "model_size": posterior.masses @ path.sizes}
+        size = float(posterior.masses @ path.sizes)
+        diagnostics = {"lambda": posterior.median, "model_size": size}
         curves = _curves(path, exact)
         return Average(coefficients, probability, posterior.median, diagnostics | mixing, curves)
 

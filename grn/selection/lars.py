@@ -33,12 +33,13 @@ def lars_path(
     forced = np.flatnonzero(weights == 0)
     most = min(width, rows, len(forced) + max(int(largest_share * rows), 1))
     steps = STEPS_PER_COLUMN * (most + 1)
+    response = np.ascontiguousarray(response, np.float64)
     knots, floors, curvatures = np.zeros((3, steps + 1))
     offsets = np.zeros(steps + 1, np.int64)
     columns = np.empty(steps * most, np.int32)
     bases, slopes = np.empty(steps * most), np.empty(steps * most)
     pieces, rank = _trace(
-        (gram.matrix, gram.columns, np.ascontiguousarray(response, np.float64), weights, forced),
+        (gram.matrix, gram.columns, gram.diagonal, response, weights, forced),
         (np.empty((most, width)), np.empty((most, most)), np.zeros(most, np.int64)),
         (np.zeros((6, width)), np.zeros((5, most))),
         (knots, offsets, columns, bases, slopes, floors, curvatures),
@@ -67,7 +68,7 @@ def _trace(
     problem: tuple, factors: tuple, vectors: tuple, path: tuple, largest_share: float, until: float
 ) -> tuple[int, int]:
     """Fill the arrays of `path`; return the number of pieces and the rank of the forced columns."""
-    matrix, design, response, weights, forced = problem
+    matrix, design, lengths, response, weights, forced = problem
     basis, lower, active = factors
     wide, narrow = vectors
     leftover, drift, outside, least, entries, scratch = (
@@ -79,7 +80,7 @@ def _trace(
     total = _dot(response, response)
     for column in range(len(design)):
         leftover[column] = _dot(design[column], response)
-        outside[column] = _dot(design[column], design[column])
+        outside[column] = lengths[column]
         least[column] = COLLINEAR * outside[column]
     rss, size, rank, pieces, samples = total, 0, 0, 0, len(response)
     t = end = np.inf

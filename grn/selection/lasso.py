@@ -65,7 +65,8 @@ def _held_out_loss(
     block: Block, test: Bools, weights: Floats, lambdas: Floats, binary: bool
 ) -> Floats:
     """Targets x lambdas: the loss on the `test` rows of fits to the others."""
-    columns, responses = block.gram.columns, block.responses
+    columns: Floats = block.gram.columns
+    responses = block.responses
     if not (binary or block.scaled_prior):
         # Here centring stands for the intercept, so it must not see the held-out rows either.
         columns, responses = _centred(columns, ~test), _centred(responses, ~test)
