@@ -139,7 +139,7 @@ def _dotted_replicates(timed: list[NamedTime]) -> list[NamedTime] | None:
     """
     split = [re.fullmatch(r"([^.]*\d)(?:\.(\d+))?", named.time) for named in timed]
     parts = [(found[1], found[2] or "") for found in split if found]
-    runs = defaultdict(set)
+    runs: dict[str, set[str]] = defaultdict(set)
     for whole, fraction in parts:
         runs[whole] |= {fraction} - {""}
     longest = max(map(len, runs.values()), default=0)

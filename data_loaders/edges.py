@@ -64,12 +64,12 @@ def read_edges(source: Source) -> pd.DataFrame:
 def read_gold(source: Source, regulators: Collection[str] | None = None) -> pd.DataFrame:
     """Regulator, target, present and sign, from an edge list or a matrix."""
     pairs = _weighted_pairs(source, (*_PRESENT, *_SCORE), regulators, keep_zeros=True)
-    weights = pairs.pop("weight")
+    weights = pairs.weight
     if not weights.isin((0, 1)).all():
         odd = pairs[~weights.isin((0, 1))].iloc[0]
         raise InputError(
             f"{odd['where']}: the edge {odd.regulator} -> {odd.target} is marked "
-            f"{weights[odd.name]:g}, but a gold standard has 1, 0, -1, + or -. "
+            f"{odd.weight:g}, but a gold standard has 1, 0, -1, + or -. "
             "Is this a list of predictions?"
         )
     return pairs.assign(present=weights == 1)[["regulator", "target", "present", "sign"]]

@@ -11,7 +11,7 @@ from .annotated import is_anndata, read_anndata
 from .errors import InputError, some
 from .grid import Grid
 from .headings import REPLICATE, column
-from .layouts import read_layout
+from .layouts import is_long, read_layout
 from .measurements import Measurements, all_genes
 from .options import LayoutOptions
 from .sheets import geo_labels, join_sheet, labels_from_names
@@ -73,7 +73,9 @@ def read_table(
     """One file, sheet, DataFrame or AnnData."""
     if is_anndata(source):
         return read_anndata(source, options.value_column)
-    grid = read_cells(source, sheet=page, decimal=options.decimal)
+    grid = read_cells(
+        source, sheet=page, decimal=options.decimal, may_be_tall=lambda top: is_long(top, options)
+    )
     table = read_layout(grid, options, samples, genes)
     if table.names and (labels := geo_labels(grid, table.names)):
         return replace(table, labels=labels, layout="GEO series matrix", in_order=False)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,7 @@ _TO_PYTHON = {
     for mark, other in (".,", ",.")
 }
 _LARGEST = 1e100  # its square, summed over the samples, is still finite
-_CELLS_AT_ONCE = 1 << 16
+_TILE = 256
 
 
 def is_number(text: str) -> bool:
@@ -113,10 +114,12 @@ class Grid:
     def rows(self, body_rows: Any) -> "Grid":
         """The header and these rows of the body."""
         kept = np.concatenate([[0], np.arange(1, self.height)[body_rows]])
-        return replace(self, cells=self.cells[kept], lines=self.lines[kept])
+        return replace(self, cells=self.cells.take(kept, axis=0), lines=self.lines[kept])
 
-    def columns(self, kept: Any) -> "Grid":
-        return replace(self, cells=self.cells[:, kept], lines=self.lines[:, kept])
+    def columns(self, kept: list[int]) -> "Grid":
+        # `take` throughout: before NumPy 2.3.2, indexing such text with a list can corrupt it.
+        cells = self.cells.take(np.array(kept, dtype=int), axis=1)
+        return replace(self, cells=cells, lines=self.lines[:, kept])
 
     def with_header(self, header: list[str]) -> "Grid":
         """For a table that came without one."""
@@ -138,10 +141,14 @@ class Grid:
         """
         columns = np.asarray(columns, dtype=int)
         values = np.empty((self.height - 1, len(columns)))
-        step = max(1, _CELLS_AT_ONCE // max(1, len(columns)))
-        for start in range(0, len(values), step):
-            block = self.cells[1 + start : 1 + start + step][:, columns]
-            values[start : start + step] = self._floats(block)
+        # Square tiles are as quick whichever way the file ran.
+        step = _TILE * _TILE // min(_TILE, len(columns))
+        for top, left in product(range(0, len(values), step), range(0, len(columns), _TILE)):
+            wanted = columns[left : left + _TILE]
+            tile = self.cells[1 + top : 1 + top + step, wanted.min() : wanted.max() + 1]
+            in_a_row = (np.diff(wanted) == 1).all()
+            tile = tile.copy("K") if in_a_row else tile.take(wanted - wanted.min(), axis=1)
+            values[top : top + step, left : left + _TILE] = self._floats(tile)
         faulty = (values > _LARGEST) | (values < -_LARGEST)
         if faulty.any():
             row, index = np.unravel_index(faulty.argmax(), faulty.shape)

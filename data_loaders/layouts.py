@@ -41,7 +41,7 @@ def read_layout(
         )
     if grid.height < 2:
         raise InputError(f"{grid.source} has a header but no data. Check that it was saved whole.")
-    if _is_long(grid, options):
+    if is_long(grid, options):
         return _long_table(grid, options)
     if options.value_column:
         raise InputError(
@@ -86,7 +86,7 @@ def _without_empty_columns(grid: Grid) -> Grid:
     return grid.columns([i for i in range(grid.width) if i not in empty]) if empty else grid
 
 
-def _is_long(grid: Grid, options: LayoutOptions) -> bool:
+def is_long(grid: Grid, options: LayoutOptions) -> bool:
     gene = column(grid, options.gene_column, headings.GENE)
     if gene is None or options.genes_in:
         return False

@@ -35,8 +35,8 @@ def marked_genes(table: Measurements, genes: Sequence[str]) -> list[int]:
 
 def perturbed_genes(table: Measurements, genes: Sequence[str]) -> list[int]:
     """In a table of knockouts or knockdowns: each sample's gene, or -1 for a control."""
-    columns = range(table.labels.width)
-    columns = sorted(columns, key=lambda i: table.labels.headings[i] not in headings.PERTURBED)
+    unusual = [heading not in headings.PERTURBED for heading in table.labels.headings]
+    columns = sorted(range(table.labels.width), key=unusual.__getitem__)
     tries = [(cells, _genes_named(cells, genes)) for cells in map(table.labels.column, columns)]
     labels, found = max(tries, key=lambda one: sum(gene >= 0 for gene in one[1]), default=([], []))
     if max(found, default=-1) < 0:

@@ -34,7 +34,7 @@ def join_sheet(table: Measurements, sheet: Grid, options: LayoutOptions) -> None
     if (title := table.labels.find(["title"])) is not None:  # GEO's other name for a sample
         aliases.append(table.labels.column(title))
     given = options.sample_column
-    columns = range(sheet.width) if given is None else [named_column(sheet, given)]
+    columns = list(range(sheet.width)) if given is None else [named_column(sheet, given)]
     # A usual heading wins a tie: a column of row numbers may match just as well.
     columns = sorted(columns, key=lambda index: sheet.headings[index] not in headings.SAMPLE)
     tries = [

@@ -8,9 +8,9 @@ import os
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -19,16 +19,17 @@ import pandas as pd
 from bs4.dammit import UnicodeDammit
 
 from .clock import UNIT, time_in_name
-from .errors import InputError
+from .errors import InputError, counted
 from .grid import NUMBER, TEXT, Grid, as_text, is_number, plain
 from .headings import GENE
-from .limits import check_limit
+from .limits import LIMITS, check_limit
 from .workbook import sheet_rows
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
-Rows: TypeAlias = Iterable[tuple[int, list[str]]]  # line number and cells
+Rows: TypeAlias = Iterator[tuple[int, list[str]]]  # line number and cells
 
 _SEPARATORS = "\t;,|"
+_CORNERS = (*GENE, "time", "timepoints")
 _TOTALS = ("total", "totals", "grandtotal", "mean", "average")
 _COMMENT = ("#", "!", "```")  # GEO starts its annotation with "!"
 _UNITS = re.compile(rf"|-|[(\[].*[)\]]|a\.u\.|{UNIT}")  # a row of units under the header
@@ -37,11 +38,17 @@ _CELLS_AT_ONCE = 1 << 16
 
 
 def read_cells(
-    source: Source, *, sheet: str | None = None, decimal: str | None = None, is_list: bool = False
+    source: Source,
+    *,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    is_list: bool = False,
+    may_be_tall: Callable[[Grid], bool] = lambda top: True,
 ) -> Grid:
     """Read a table, without its title, comments and empty rows.
 
-    With `is_list`, spaces do not separate cells, and rows may differ in length.
+    With `is_list`, spaces do not separate cells, and rows may differ in length. A file with more
+    rows than there may be genes is read to its end only if `may_be_tall` says so of its top.
     """
     if isinstance(source, pd.DataFrame):
         return _frame_grid(source)
@@ -51,7 +58,7 @@ def read_cells(
     content = _read_bytes(name)
     if content.startswith(b"PK\x03\x04"):
         label = name if sheet is None else f"{name}, sheet {sheet}"
-        grid = _gather(label, sheet_rows(name, content, sheet), is_list, padded=True)
+        grid = _gather(label, sheet_rows(name, content, sheet), is_list, may_be_tall, padded=True)
         return replace(grid, row_word="row", decimal=decimal or _decimal_mark(grid, "\t"))
     if sheet is not None:
         raise InputError(f"{name} is not an xlsx workbook, so it has no sheets. Drop --sheets.")
@@ -62,7 +69,7 @@ def read_cells(
     if "\0" in text:
         raise InputError(f"{name} is not a text table. Save it as CSV, TSV or xlsx.")
     separator = _separator(text, is_list)
-    grid = _gather(name, _split(name, text, separator), is_list, padded=False)
+    grid = _gather(name, _split(name, text, separator), is_list, may_be_tall, padded=False)
     return replace(grid, decimal=decimal or _decimal_mark(grid, separator))
 
 
@@ -146,7 +153,9 @@ def _split(name: str, text: str, separator: str) -> Rows:
         raise InputError(f"{name}, line {line}: {error}. Look for an unclosed quote.") from error
 
 
-def _gather(name: str, rows: Rows, is_list: bool, padded: bool) -> Grid:
+def _gather(
+    name: str, rows: Rows, is_list: bool, may_be_tall: Callable[[Grid], bool], padded: bool
+) -> Grid:
     """Find the header among the first rows, then pack the body."""
     comments: list[tuple[int, list[str]]] = []
     filled = _filled(rows, comments)
@@ -162,38 +171,56 @@ def _gather(name: str, rows: Rows, is_list: bool, padded: bool) -> Grid:
         if len(head) > 2 and all(map(_UNITS.fullmatch, head[1][1])):
             del head[1]
     check_limit(name, "genes", width - _LINES_TO_JUDGE)
-    blocks, lines, pending = [], array.array("q"), []
-    for part in (head, filled):
-        for line, row in part:
-            if width > 1 and not is_list and not any(row[1:]) and _is_remark(row[0]):
-                continue
-            if len(row) != width:
-                if _extent(row) > width or (len(row) < width and not (padded or is_list)):
-                    raise InputError(
-                        f"{name}, line {line} ({row[0][:60]}) has {_extent(row)} cells, but line "
-                        f"{head[0][0]} has {width}. Look for a missing or stray separator, and "
-                        "write NA for a missing value."
-                    )
-                row = (row + [""] * width)[:width]
-            lines.append(line)
-            pending += row
-            if len(pending) >= _CELLS_AT_ONCE:
-                check_limit(name, "cells", len(lines) * width)
-                blocks.append(np.array(pending, TEXT))
-                pending = []
-    cells = np.concatenate([*blocks, np.array(pending, TEXT)]).reshape(-1, width)
-    last = cells[-1, 0]
-    if (
-        not is_list
-        and plain(last) in _TOTALS
-        and len(cells) > 2
-        and (cells[:, 0] == last).sum() == 1
-    ):
+    rows = _of_one_width(name, chain(head, filled), width, is_list, padded)
+    blocks, lines = _packed(name, islice(rows, LIMITS["genes"] + _LINES_TO_JUDGE))
+    if len(lines) == LIMITS["genes"] + _LINES_TO_JUDGE:
+        if not may_be_tall(_grid(name, np.concatenate(blocks).reshape(-1, width), lines)):
+            check_limit(name, "genes", len(lines))
+        more_blocks, more_lines = _packed(name, rows)
+        blocks, lines = blocks + more_blocks, lines + more_lines
+    cells = np.concatenate(blocks).reshape(-1, width)
+    if not is_list and len(cells) > 2 and _ends_with_total(cells):
         cells = cells[:-1]
-    numbers = np.broadcast_to(np.array(lines)[: len(cells), None], cells.shape)
-    grid = Grid(name, cells, numbers, preamble=tuple(row for _, row in comments))
-    margin = next(index for index in range(width) if (cells[:, index] != "").any())
-    return grid.columns(slice(margin, None))
+    return replace(_grid(name, cells, lines), preamble=tuple(row for _, row in comments))
+
+
+def _of_one_width(name: str, rows: Rows, width: int, is_list: bool, padded: bool) -> Rows:
+    """Rows without footnotes. One that is too long, or too short in a text file, is a fault."""
+    for count, (line, row) in enumerate(rows):
+        if count and width > 1 and not is_list and not any(row[1:]) and _is_remark(row[0]):
+            continue
+        if len(row) != width:
+            if _extent(row) > width or (len(row) < width and not (padded or is_list)):
+                raise InputError(
+                    f"{name}, line {line} ({row[0][:60]}) has {counted(_extent(row), 'cell')}, but "
+                    f"the table starts with {width}. Look for a missing or stray separator, and "
+                    "write NA for a missing value."
+                )
+            row = (row + [""] * width)[:width]
+        yield line, row
+
+
+def _packed(name: str, rows: Rows) -> tuple[list[np.ndarray], "array.array[int]"]:
+    """The cells in compact blocks, at a third of the size of Python's strings, and the lines."""
+    blocks, lines, pending = [], array.array("q"), []
+    for line, row in rows:
+        lines.append(line)
+        pending += row
+        if len(pending) >= _CELLS_AT_ONCE:
+            check_limit(name, "cells", len(lines) * len(row))
+            blocks.append(np.array(pending, TEXT))
+            pending = []
+    return [*blocks, np.array(pending, TEXT)], lines
+
+
+def _ends_with_total(cells: np.ndarray) -> bool:
+    return plain(cells[-1, 0]) in _TOTALS and (cells[:, 0] == cells[-1, 0]).sum() == 1
+
+
+def _grid(name: str, cells: np.ndarray, lines: Sequence[int]) -> Grid:
+    margin = next(index for index in range(cells.shape[1]) if (cells[:, index] != "").any())
+    cells = cells[:, margin:]
+    return Grid(name, cells, np.broadcast_to(np.array(lines)[: len(cells), None], cells.shape))
 
 
 def _filled(rows: Rows, comments: list[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
@@ -234,6 +261,8 @@ def _from_header(
         body = [cells for _, cells in head[index + 1 :]]
         if _extent(row) == width - 1 and _is_short_header(row, body):
             return [(line, ["", *row]), *head[index + 1 :]]
+        if plain(row[0]) in _CORNERS and _extent(row) > 1:
+            return head[index:]  # a header, though too short: the next row will be refused
     return head
 
 
@@ -244,7 +273,7 @@ def _is_remark(text: str) -> bool:
 
 
 def _is_commented_header(comment: list[str], below: list[str]) -> bool:
-    fits = _extent(comment) == _extent(below) > 1 and plain(below[0]) not in (*GENE, "time")
+    fits = _extent(comment) == _extent(below) > 1 and plain(below[0]) not in _CORNERS
     return comment[0].startswith("#") and fits and is_number(below[_extent(below) - 1])
 
 
@@ -254,6 +283,11 @@ def _is_short_header(row: list[str], body: list[list[str]]) -> bool:
     fractions = any(is_number(name) and not name.isdigit() for name in names)
     if _extent(row) < 2 or not body or fractions or len(set(names)) < len(names):
         return False
+    if plain(names[0]) in _CORNERS:
+        return False  # the header is the next row, under a title
+    headed = plain(row[0]) in (_CORNERS if all(map(is_number, names)) else GENE)
+    if headed and names != [str(number + 1) for number in range(len(names))]:
+        return False  # the first column has its heading, so it is another that lacks one
     return _has_number(body[0][1:]) and _extent(body[0]) >= _extent(row)
 
 
@@ -272,7 +306,7 @@ def _decimal_mark(grid: Grid, separator: str) -> str | None:
     if votes or not undecided:
         return max(".,", key=votes.__getitem__)
     # Three decimals throughout are decimals; beside whole numbers, they could be thousands.
-    beside = grid.cells[1:_LINES_TO_JUDGE, sorted({column for column, _ in undecided})]
+    beside = grid.cells[1:_LINES_TO_JUDGE].take(list({column for column, _ in undecided}), axis=1)
     if any(cell.isdigit() and cell != "0" for cell in beside.ravel().tolist()):
         return None
     if not any("," in cell for _, cell in undecided):

@@ -76,8 +76,7 @@ def _series_columns(
         usual = labels.headings[index] in (*headings.FACTOR, *headings.SAMPLE)
         if not usual or followed(index).mean() <= 0.5:
             continue
-        restarts = (cells.groupby(index).time.min() < cells.groupby(index).time.max().min()).all()
-        if splits(index, factors) or (not factors and restarts and cells[index].nunique() > 1):
+        if splits(index, factors) or (not factors and cells[index].nunique() > 1):
             factors.append(index)
     if options.replicate_column or any(labels.headings[i] in headings.SERIES for i in factors):
         return factors
@@ -132,7 +131,8 @@ def _runs(labels: Grid, time: int, times: Times) -> list[str]:
     marked = gaps.any() and gaps[steps < 0].all()
     if not marked and len(set(times)) == len(times):
         return [""] * len(times)  # one series, in any order
-    run = np.concatenate([[0], np.cumsum(steps < 0)])
+    starts = gaps if marked and (steps[gaps] <= 0).all() else steps < 0
+    run = np.concatenate([[0], np.cumsum(starts)])
     runs = pd.Series(times).groupby(run).agg(["first", "nunique"])
     if not marked and runs["first"].nunique() > 1 and runs["nunique"].median() < 4:
         row = int((steps < 0).argmax()) + 2

@@ -40,6 +40,8 @@ def write(tmp_path):
         ("gene,time,value\nA,0,1\nA,0,2\n", ", line 3: the gene A has a second value"),
         ("time,A,B\n0,1,2\n1,2,3\n2,3\n", ", line 4 .* has 2 cells"),
         ("time,A,B\n0,1,2\n1,2,3\n2,3,4,5\n", ", line 4 .* has 4 cells"),
+        ("time,A,B\n0,1,2,9\n5,2,3,9\n", ", line 2 .* has 4 cells"),
+        ("gene,a,b\nG1,1,2,9\nG2,2,3,9\n", ", line 2 .* has 4 cells"),
         ('time,A,B\n0,"1,2\n1,2,3\n2,3,4\n', ", line 2: .*unclosed quote"),
         ("time,A\n0,1\n,2\n2,3\n", ", line 3: the time is missing"),
         ("time,A\n0,1\nsoon,2\n", ", line 3: 'soon' is not a time"),
@@ -164,3 +166,13 @@ def test_any_file_gives_a_result_or_an_input_error(write, seed):
         for reader in (read_edges, read_gold):
             with suppress(InputError):
                 assert list(reader(path))[:2] == ["regulator", "target"]
+
+
+def test_a_tall_table_is_refused_before_its_end_unless_it_is_long(write, monkeypatch):
+    monkeypatch.setitem(LIMITS, "genes", 5)
+    with pytest.raises(InputError, match="limit of 5 genes"):
+        read_expression(write("gene,0,1\n" + "".join(f"G{n},1,2\n" for n in range(300)) + "x,1"))
+    course = read_expression(
+        write("gene,time,value\n" + "".join(f"G,{n},{n}\n" for n in range(300)))
+    )
+    assert list(course.values[:, 0]) == list(range(300))

@@ -1,6 +1,8 @@
 """The same data in every layout, saved in every way, give the same TimeCourse."""
 
 import gzip
+import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -238,11 +240,14 @@ def test_a_clock_that_restarts_begins_a_series(tmp_path):
     course = read_expression(tmp_path / "d.tsv")
     assert list(course.series) == [0, 0, 0, 1, 1]
     assert list(course.values[:, 0]) == [0.1, 0.2, 0.3, 0.5, 0.6]
+    (tmp_path / "d.tsv").write_text("Time\tG1\n\n0\t.5\n\n0\t.1\n50\t.2\n")
+    assert list(read_expression(tmp_path / "d.tsv").series) == [0, 0, 1]
 
 
 @pytest.mark.parametrize(
     ("header", "times"),
     [
+        ("Heat shock, run 3, May, 2020\ngene,0,1,2,3", [0, 1, 2, 3]),
         ("#,ZT0,ZT2,ZT4,ZT6", [0, 2, 4, 6]),
         ("gene,CT2.1,CT2.2,CT4.1,CT4.2", [2, 2, 4, 4]),
         ("gene,15,15.1,30,30.1", [15, 15, 30, 30]),
@@ -373,3 +378,18 @@ def test_files_under_one_sheet_are_series_unless_they_are_replicates(second, tmp
     sheet = pd.DataFrame({"sample": list("abcd"), "time": [0, 5, 0, 5]})
     assert list(read_expression(files, samples=sheet).series) == [0, 0, 1, 1]
     assert list(read_expression(files, samples=sheet, replicates=True).times) == [0, 0, 5, 5]
+
+
+def test_the_examples_of_the_manual(tmp_path):
+    page = (Path(__file__).parents[1] / "docs/your-data.md").read_text("utf-8")
+    files = []
+    for number, example in enumerate(re.findall(r"```text\n(.*?)```", page, re.DOTALL)):
+        files.append(tmp_path / f"{number}.csv")
+        files[-1].write_text(example)
+    columns, rows, counts, sheet, long_table = files
+    courses = [*map(read_expression, (columns, rows, long_table))]
+    courses.append(read_expression(counts, samples=sheet))
+    assert [len(course.series_names) for course in courses] == [2, 1, 1, 2]
+    assert {(course.genes, *np.unique(course.times)) for course in courses} == {
+        (("lexA", "recA"), 0, 30)
+    }
