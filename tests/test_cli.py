@@ -222,14 +222,17 @@ with showing_messages(), loading_kernels():
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_second_run_agrees_and_neither_compiles_nor_loads_slow_libraries(method):
-    run(f"infer {DATA} --method {method} -o first.tsv")
+    """On a fresh install, this sets kernels just compiled against the same ones from the cache."""
+    Path("targets.txt").write_text("G1\nG2\nG3\n")
+    line = f"infer {DATA} --method {method} --targets targets.txt"
+    run(f"{line} -o first.tsv")
     program = """
 import sys
 from grn.cli import main
 main.main(sys.argv[1].split(), standalone_mode=False)
 sys.exit(" ".join({"sklearn", "scipy.stats", "matplotlib", "dask"} & set(sys.modules)) or 0)
 """
-    child = python(program, f"infer {DATA} --method {method} -o e.tsv -o n.graphml --gold {GOLD}")
+    child = python(program, f"{line} -o e.tsv -o n.graphml --gold {GOLD}")
     said = child.communicate()[1]
     assert child.returncode == 0, said
     assert "Compiling" not in said
