@@ -87,12 +87,13 @@ def test_the_sampler_matches_the_oracle_on_the_augmented_matrix(samples, groups)
     assert_matches_oracle(make_block(x, y, groups=groups), x, y, groups)
 
 
-@pytest.mark.parametrize("scaled", [False, True])
-def test_prior_odds_tilt_the_shrinkage_as_in_the_oracle(scaled):
+@pytest.mark.parametrize(("scaled", "sharing"), [(False, 1), (True, 1), (True, 0)])
+def test_prior_odds_tilt_the_shrinkage_as_in_the_oracle(scaled, sharing):
     x, y = regression()
     groups = np.array([0, 0, 1, 2, 3, 3, 4, 5])
     odds = FLAT + np.array([0, 2, -2, -1, 3, 0])
     block = make_block(x, y, groups=groups, log_odds=odds[None, groups], scaled_prior=scaled)
+    block = replace(block, gram=Gram(x.T, sharing))  # one that no target shares has no matrix
     relief = expit(np.r_[odds, FLAT]) * (20 if scaled else 1 / expit(FLAT))
     assert_matches_oracle(block, x, y, groups, relief=relief, adaptive=scaled)
 
@@ -270,7 +271,7 @@ def test_awkward_blocks_give_finite_answers(seed):
         groups=rng.integers(3, size=terms) if seed % 3 == 0 else None,
         scaled_prior=bool(seed % 2),
     )
-    solution = solve(block, Settings(steps=2000))
+    solution = solve(block, replace(SHORT, steps=2000))
     for values in (*arrays(solution).values(), *solution.diagnostics.values()):
         assert np.isfinite(values).all()
     for values in (solution.support, *solution.edge_columns.values()):
@@ -278,9 +279,18 @@ def test_awkward_blocks_give_finite_answers(seed):
     assert not solution.score[block.log_odds == -np.inf].any()
 
 
+def test_a_sample_size_tempers_only_a_scaled_prior():
+    x, y = regression()
+    for scaled in (False, True):
+        block = make_block(x, y, scaled_prior=scaled)
+        full, few = (solve(replace(block, sample_sizes=n), SHORT) for n in (None, np.array([8.0])))
+        assert np.array_equal(full.score, few.score) != scaled
+    assert few.score[0, 0] < full.score[0, 0] / 2
+
+
 def test_chain_lengths():
-    assert chain_length(Settings()) == (100, 500)
-    assert chain_length(Settings(steps=60)) == (10, 50)
-    assert chain_length(Settings(burn_in=1000)) == (1000, 500)
+    assert chain_length(SHORT) == (100, 500)
+    assert chain_length(replace(SHORT, steps=60)) == (10, 50)
+    assert chain_length(replace(SHORT, burn_in=1000)) == (1000, 500)
     with pytest.raises(InputError, match="exceed it by at least 20"):
-        chain_length(Settings(steps=110, burn_in=100))
+        chain_length(replace(SHORT, steps=110, burn_in=100))

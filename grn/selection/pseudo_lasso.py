@@ -22,8 +22,8 @@ DENSITY_LEVELS = np.linspace(0.01, 0.99, 33)
 DIAGNOSTICS = ("lambda", "sigma", "effective_sample_size", "monte_carlo_error")
 EDGE_COLUMNS = ("importance", "member_importance", "monte_carlo_error")
 # The lasso spreads part of a real effect over the other terms, which lowers its gain. Charging
-# this share of the usual cost makes supports add up to about the number of real regulators.
-SIZE_COST = 0.6
+# this share of the usual cost makes supports add up to nearer the number of real regulators.
+SIZE_COST = 0.7
 FORCED_SCORE = 1000.0
 
 
@@ -86,7 +86,8 @@ def sample(problem: Regression, burn_in: int, kept: int, seed: int) -> Tally:
     draws = np.zeros((min(kept, STORED_DRAWS), columns + 3), np.float32)
     squares, members, mean = np.zeros((3, columns))
     tally = Tally(np.zeros((BATCHES, columns)), squares, members, mean, draws)
-    run_chain(problem, start(problem), tally, burn_in, kept, np.random.default_rng(seed))
+    scratch = np.zeros(problem.rows.shape[1])
+    run_chain(problem, start(problem), tally, scratch, burn_in, kept, np.random.default_rng(seed))
     return tally
 
 

@@ -21,6 +21,7 @@ from grn.arrays import Floats, Ints, kernel
 # and its copy, would otherwise drive the noise to zero.
 NOISE_FLOOR = 1e-9
 REFRESH_EVERY = 20
+STRETCH_SPREAD = 1.2  # of the logarithm of a group's proposed stretch
 # Adler's over-relaxation: a draw is centred this far beyond its conditional mean, with less spread.
 # That keeps the posterior, and crosses it two to four times as fast where columns are correlated.
 # A group's benchmark already slows its tau, which a large overshoot would slow further.
@@ -141,6 +142,51 @@ def draw_variances(
 
 
 @kernel
+def stretch_groups(
+    problem: Regression, state: State, part: Floats, noise: float, rng: np.random.Generator
+) -> float:
+    """Stretch each group's coefficients with its tau and relief; return the change in the RSS.
+
+    Plain Gibbs steps take hundreds of sweeps to cross between heavy and light shrinkage.
+    `part` is scratch, as long as a row.
+    """
+    rows, inner, starts, given = problem.rows, problem.inner, problem.starts, problem.relief
+    beta, _, residual, tau, relief, benchmarks = state
+    change = 0.0
+    for group in range(len(tau) - 1):
+        stretch = math.exp(STRETCH_SPREAD * rng.standard_normal())
+        for i in range(len(part)):
+            part[i] = 0.0
+        for j in range(starts[group], starts[group + 1]):
+            size = beta[j]
+            for i in range(len(part)):
+                part[i] += size * rows[j, i]
+        pull = fit = 0.0  # the group's fitted values times the residual, and times themselves
+        for i in range(len(residual)):
+            pull += part[i] * residual[i]
+            fit += part[i] ** 2
+        if not len(residual):
+            for i in range(len(beta)):
+                pull -= part[i] * beta[i]
+            for j in range(starts[group], starts[group + 1]):
+                pull += beta[j] * inner[j]
+                fit += beta[j] * part[j]
+        rise = (stretch - 1.0) * ((stretch - 1.0) * fit - 2.0 * pull)
+        log_ratio = -0.5 * (rise + (stretch**2 - 1.0) * benchmarks[group] ** 2) / noise
+        log_ratio += given[group] / relief[group] * (1.0 - 1.0 / stretch**2)
+        if rng.random() * stretch**2 < math.exp(log_ratio):
+            change += rise
+            for j in range(starts[group], starts[group + 1]):
+                beta[j] *= stretch
+            for i in range(len(residual)):
+                residual[i] -= (stretch - 1.0) * part[i]
+            benchmarks[group] *= stretch
+            tau[group] *= stretch**2
+            relief[group] *= stretch**2
+    return change
+
+
+@kernel
 def intercept_tail(size: float, penalty: float) -> float:
     """Return P(|intercept| > size sigma) given lambda = `penalty`, with its tau integrated out.
 
@@ -243,6 +289,7 @@ def run_chain(
     problem: Regression,
     state: State,
     tally: Tally,
+    scratch: Floats,
     burn_in: int,
     kept: int,
     rng: np.random.Generator,
@@ -270,6 +317,8 @@ def run_chain(
         # The benchmarks are integrated out of this draw, so theirs must come next.
         noise = 0.5 * squares / rng.standard_gamma(0.5 * (problem.samples + len(beta)))
         draw_variances(problem, state, noise, shrinkage, rng)
+        if problem.adaptive:
+            rss += stretch_groups(problem, state, scratch, noise, rng)
         rate = 1.0
         for group in range(len(tau)):
             rate += 0.5 * tau[group] / relief[group]

@@ -14,7 +14,7 @@ NEGLIGIBLE = 1e-12  # a share of a sum of squares that is only rounding
 LOWEST_LOG_ODDS = -60.0  # keeps prior variances far from underflow
 # Where the design scales the prior, a group's typical relief is this times its prior probability.
 RELIEF_PER_PROBABILITY = 20.0
-NUISANCE_RELIEF = 5.0  # a push that is shrunk too hard leaves its trace to false regulators
+NUISANCE_RELIEF = 10.0  # a push that is shrunk too hard leaves its trace to false regulators
 
 
 @dataclass(frozen=True)
@@ -24,15 +24,17 @@ class Layout:
     term: Ints
     group: Ints
     squares: Floats
-    unit: float  # dividing by it gives a typical regulator's first column the benchmarks' norm
+    unit: float  # dividing by it gives a typical regulator the benchmarks' norm of 1
 
     @classmethod
     def of(cls, block: Block) -> Self:
         """Describe a block's columns."""
         term = term_of_columns(block)
         squares = block.gram.diagonal
-        leading = squares[block.starts[:-1][~block.nuisance]]
-        unit = np.sqrt(leading[leading > 0].mean()) if leading.any() else 1.0
+        # A scaled prior is for a term's columns together; otherwise each column is a variable.
+        sizes = np.bincount(term, squares) if block.scaled_prior else squares[block.starts[:-1]]
+        sizes = sizes[(sizes > 0) & ~block.nuisance]
+        unit = np.sqrt(sizes.mean()) if len(sizes) else 1.0
         return cls(term, term if block.groups is None else block.groups[term], squares, unit)
 
 
