@@ -170,6 +170,16 @@ def test_a_prior_tells_copies_apart_within_a_group():
     assert score[1] > 3 * score[0]
 
 
+def test_a_null_member_with_collinear_curves_does_not_pass():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(100, 3)).repeat(4, axis=1) + 0.05 * rng.normal(size=(100, 12))
+    y = 2 * x[:, 0] + rng.normal(size=100)
+    block = make_block(x, y, width=4, groups=np.zeros(3, int), scaled_prior=True)
+    members = solve(block, SHORT).edge_columns["member_importance"][0]
+    assert members[0] > 0.99
+    assert members[1:].max() < 0.8
+
+
 def test_units_change_only_the_coefficients():
     x, y = regression()
     plain, scaled = solve(make_block(x, y), SHORT), solve(make_block(x * 32, y / 4), SHORT)

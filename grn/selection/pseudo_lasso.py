@@ -148,10 +148,26 @@ def _record_scores(
         cost = np.linalg.slogdet(precision / ridge)[1]
         log_odds = block.log_odds[index, term] + (gain - SIZE_COST * cost) / 2
         solution.support[index, term] = np.exp(log_probability(log_odds))
+        if block.scaled_prior and block.groups is not None and size > 1:
+            members = _main_direction_importance(gram, tally.draws[:, own], tally.draws[:, -2])
+            solution.edge_columns["member_importance"][index, term] = members
         if block.scaled_prior:
             solution.score[index, term] = np.logaddexp(0, log_odds)  # -log(1 - support)
         else:  # the design vouches for no scale, so rank by the size of the term's part of the fit
             solution.score[index, term] = np.sqrt(np.abs((fitted * mean[own]).sum(1)))
+
+
+def _main_direction_importance(gram: Floats, draws: Floats, noise: Floats) -> Floats:
+    """Set each term's fit along its principal axis against a benchmark that is hardly shrunk.
+
+    A regulator's curves are nearly collinear. In a group that acts, even a null member's curves
+    take large coefficients that cancel, so each alone would beat the benchmark.
+    """
+    from scipy.special import erf  # slow to import, and only the user's groups need it
+
+    values, vectors = np.linalg.eigh(gram)
+    along = np.einsum("dtc,tc->dt", draws, vectors[..., -1] * np.sqrt(values[:, -1:]))
+    return erf(np.abs(along) / np.sqrt(2 * noise[:, None])).mean(axis=0)
 
 
 def _record_coefficients(
