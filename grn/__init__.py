@@ -1,6 +1,7 @@
 """Gene regulatory networks from expression time series."""
 
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from grn.version import __version__
@@ -20,10 +21,16 @@ _HOMES = {
     "score": "grn.scoring",
     "simulate": "grn.simulation",
 }
-__all__ = ["__version__", *_HOMES]
+# In the checkout, Python finds this folder before the installed one, with data_loaders beside it.
+if not (Path(__file__).parent / "data_loaders").is_dir():
+    __path__.append(str(Path(__file__).parents[1]))
+
+__all__ = ["__version__", "plot", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:
+    if name == "plot":
+        return import_module("grn.plot")
     if name not in _HOMES:
         raise AttributeError(f"module 'grn' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)

@@ -18,7 +18,8 @@ _FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
 
 def kernel(function: Function) -> Function:
     """Compile a function so that it runs without the GIL and is cached on disk."""
-    options = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
+    # Unless callees are inlined, a fresh kernel and its cached copy round differently.
+    options = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy", "forceinline": True}
     try:
         return numba.njit(cache=True, **options)(function)  # type: ignore[call-overload]
     except RuntimeError:  # numba found no folder that it may write to

@@ -7,7 +7,7 @@ import numpy as np
 from grn import planning, rounds
 from grn.arrays import Ints
 from grn.design import factors, kinetic, lagged
-from grn.design.denoise import Paths, denoise, filled
+from grn.design.denoise import Paths, as_measured, denoise
 from grn.design.kinetic import Kinetics
 from grn.design.levels import Levels
 from grn.design.problems import Problems
@@ -27,7 +27,7 @@ class Design:
 
     @property
     def hidden_share(self) -> float:
-        return 0.0 if self.kinetics is None else factors.hidden_share(self.kinetics.sureness)
+        return 0.0 if self.kinetics is None else self.kinetics.hidden_share
 
     def build(self, paths: Paths, targets: Ints) -> Problems:
         if self.kinetics is None:
@@ -69,7 +69,10 @@ def prepare(
         paths = denoise(levels, regulators)
         kinetics = planning.plan(runner, levels, paths, targets, knowledge, by_mc3)
     else:
-        paths, kinetics = Paths(filled(levels, regulators), np.ones(len(regulators)), regulators), None
+        kinetics = None
+    denoises = kinetics is not None and kinetics.timing == kinetic.LAGGED
+    if not denoises:
+        paths = as_measured(levels, regulators)
     design, survey = Design(levels, settings.lags, kinetics), None
     if is_kinetic or len(knowledge.prior.targets):
         genes = np.union1d(regulators, targets)
@@ -80,7 +83,7 @@ def prepare(
         fit = rounds.run_round(runner, "pilot", rounds.pilot, job)
         del job
         knowledge = knowledge.weigh_prior(fit["prior_factors"], fit["prior_effects"])
-        if is_kinetic and kinetics.timing != kinetic.SAME_TIME:
+        if denoises:
             paths = denoise(levels, regulators, fit["fitted"][np.searchsorted(genes, regulators)].T)
         if settings.method == "mc3" and len(genes) == len(targets):
             survey = fit

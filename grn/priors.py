@@ -11,7 +11,8 @@ from grn.design.levels import Levels
 from grn.timecourse import TimeCourse
 
 EXPECTED_REGULATORS = 1.5  # of a target
-HUB_PRIOR_COUNT = 0.2  # targets granted to every regulator before the data speak
+HUB_PRIOR_COUNT = 0.12  # targets granted to every regulator before the data speak
+SMALL_NETWORK = 6.0  # over the number of targets, added to that: few targets make no great hubs
 HUB_POWER = 1.3  # above 1 because the data reveal only some of a hub's targets
 KNOCKOUT_WIDTH = 5.0  # of a responding gene's change, over the noise
 KNOCKOUT_WEIGHT = 1.0
@@ -33,10 +34,11 @@ class Hubs(NamedTuple):
 
     def tilt(self, flat: float) -> Floats:
         """Targets x regulators, in log odds. A target's own evidence stays out of its prior."""
-        weight = HUB_PRIOR_COUNT * (1 + np.exp(-flat))
+        granted = HUB_PRIOR_COUNT + SMALL_NETWORK / self.exposures.max()
+        weight = granted * (1 + np.exp(-flat))
 
         def from_counts(counts: Floats, exposures: Floats) -> Floats:
-            rates = ((counts.clip(0) + HUB_PRIOR_COUNT) / (exposures + weight)).clip(max=0.9)
+            rates = ((counts.clip(0) + granted) / (exposures + weight)).clip(max=0.9)
             return self.power * (np.log(rates / (1 - rates)) - flat)
 
         tilts = np.tile(from_counts(self.totals, self.exposures), (len(self.places), 1))

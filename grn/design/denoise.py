@@ -9,7 +9,6 @@ from grn.design.filters import Noise, misfit, smooth
 from grn.design.levels import Levels
 
 SMOOTHERS = [Noise(m, w) for m in (0.4, 0.7, 0.9) for w in (0.03, 0.1, 0.25, 0.5, 0.8)]
-STRENGTH = 1.0
 
 
 @dataclass(frozen=True)
@@ -41,8 +40,12 @@ def denoise(levels: Levels, genes: Ints, expected: Floats | None = None) -> Path
         own, noise = np.flatnonzero(best == index), SMOOTHERS[index]
         paths[:, own] += smooth(rest.take(own, 1), levels.clock, noise, counts.take(own, 1))
         clarity[own] = variances[index][own] * (noise.white + 0.5 * (1-noise.white)*(1 - noise.memory**2))
-    paths = np.where(counts > 0, means + STRENGTH * (paths - means), paths)
     return Paths(paths, clarity**-0.5, genes)
+
+
+def as_measured(levels: Levels, genes: Ints) -> Paths:
+    """Paths that keep their noise, for designs in which a sample's own fluctuations count."""
+    return Paths(filled(levels, genes), np.ones(len(genes)), genes)
 
 
 def filled(levels: Levels, genes: Ints) -> Floats:

@@ -13,7 +13,9 @@ from grn.arrays import Floats
 from grn.design.problems import Problems
 
 MEDIAN_CHI_SQUARED = 0.455
-SURE, UNSURE = 0.6, 0.25  # between these, the dense fit goes from no weight to its full weight
+# Between these levels of sureness, the dense fit goes from no weight to its full weight. Same-time
+# regulators stand in for the factors and hide most of them, so less is tolerated there.
+LAGGED_RANGE, SAME_TIME_RANGE = (0.6, 0.4), (0.95, 0.75)
 DAMPING = 0.6  # the power to which the data's singular values are raised
 RIDGE = 10.0  # for each row
 LEVEL_WEIGHT = 0.3
@@ -37,9 +39,10 @@ def sureness(residuals: Floats) -> float:
     return min(effective / residuals.shape[1], 1.0)
 
 
-def hidden_share(sureness: float) -> float:
+def hidden_share(sureness: float, *, same_time: bool) -> float:
     """0 where the targets' residuals are unrelated, and 1 where hidden factors rule them."""
-    return float(np.clip(np.log(SURE / sureness) / np.log(SURE / UNSURE), 0, 1))
+    sure, unsure = SAME_TIME_RANGE if same_time else LAGGED_RANGE
+    return float(np.clip((sure - sureness) / (sure - unsure), 0, 1))
 
 
 @dataclass(frozen=True)
@@ -51,14 +54,14 @@ class Damping:
 
     @classmethod
     def of(cls, observed: Floats) -> "Damping":
-        genes = _standardise(observed[:: -(-len(observed) // MOST_GENES)])
+        genes = standardise(observed[:: -(-len(observed) // MOST_GENES)])
         _, sizes, directions = np.linalg.svd(genes, full_matrices=False)
         floor = np.median(sizes) + 1e-9 * sizes[0] + 1e-300
         return cls(directions, 1 - np.maximum(sizes / floor, 1) ** (DAMPING - 1))
 
     def __call__(self, genes: Floats) -> Floats:
-        genes = _standardise(genes)
-        return _standardise(genes - (genes @ self.directions.T * self.losses) @ self.directions)
+        genes = standardise(genes)
+        return standardise(genes - (genes @ self.directions.T * self.losses) @ self.directions)
 
 
 @dataclass(frozen=True)
@@ -106,6 +109,6 @@ def dense_fit(
     return DenseFit(solver, responses, positive, negative, np.log(np.exp(typical).mean()))
 
 
-def _standardise(genes: Floats) -> Floats:
+def standardise(genes: Floats) -> Floats:
     centred = genes - genes.mean(axis=1, keepdims=True)
     return centred / (centred.std(axis=1, keepdims=True) + 1e-9)

@@ -21,13 +21,11 @@ from grn.selection.problem import Gram
 # How a regulator's transcript reaches its target: through a protein that trails it, as it stood at
 # the sample before, or faster than the sampling can show.
 LAGGED, PREVIOUS, SAME_TIME = "lagged", "previous sample", "same-time"
-PROTEIN_HALF_LIFE = 0.75  # over the target's
-HALF_POINTS = (0.1, 0.22, 0.45, 0.85)  # of the Hill curves, as shares of the highest level
-HILL_POWER = 3.6
+PROTEIN_HALF_LIFE = 0.7  # over the target's
+HALF_POINTS = (0.13, 0.27, 0.48, 0.78)  # of the Hill curves, as shares of the highest level
+HILL_POWER = 3.0
 MOST_DOUBLINGS = 8.0  # logged values with a wider range are not to base 2
 EFFECT_SCALE = 1.4  # the prior standard deviation of an effect, over that of the noise
-CLARITY_POWER = 1.0
-SPREAD_POWER = 0.0
 TEMPERATURE = 0.9
 
 
@@ -36,9 +34,10 @@ class Kinetics:
     """What the evidence chooses. Times are in median steps."""
 
     timing: str = LAGGED
-    half_life: float = 0.7
+    half_life: float = 0.5
     window: float = 0.0  # pushes end here
     noise: Noise = Noise()  # noqa: RUF009  (it is frozen)
+    hidden_share: float = 0.0  # how far hidden factors rule the data
     sureness: float = 1.0  # the share of a sample that is news
 
 
@@ -82,7 +81,7 @@ def response_curves(levels: Levels, paths: Paths, kinetics: Kinetics) -> tuple[F
     curves -= curves.mean(axis=0)
     spreads = np.sqrt(np.einsum("prc,prc->rc", curves, curves) / len(curves))
     # A gene that holds little but noise is a weak candidate, whatever its level.
-    weights = paths.clarity.clip(max=10) ** CLARITY_POWER * levels.spread[paths.genes] ** SPREAD_POWER
+    weights = paths.clarity.clip(max=10)
     curves *= EFFECT_SCALE * (weights / weights.mean())[:, None] / (spreads + 1e-9)
     slopes = np.einsum("prc,pr->rc", curves, line / (spreads[:, 0] + 1e-9)) / len(curves)
     return curves, slopes

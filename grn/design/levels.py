@@ -10,7 +10,7 @@ from grn.design.clock import Clock, clock_of
 from grn.design.counts import stabilise_counts
 from grn.timecourse import TimeCourse
 
-ROOT_OFFSET = 0.05  # of the mean level: keeps the root from magnifying noise near zero
+ROOT_OFFSET = 0.02  # of the mean level: keeps the root from magnifying noise near zero
 FEWEST_POINTS = 3
 
 

@@ -5,10 +5,12 @@ import numpy as np
 from grn.arrays import Floats
 from grn.design.clock import Clock
 from grn.design.filters import Noise, relax, whiten
+from grn.design.levels import Levels
 
 SCALE = 3.0  # the prior standard deviation of a push, over that of the noise
 LOG_ODDS = -2.0
 MOST_WINDOWS = 48
+HALF_LIVES = (0.35, 1.0, 3.0)  # tried for each gene while the shared one is not yet known
 
 
 def response(clock: Clock, windows: Floats, half_life: float) -> Floats:
@@ -23,18 +25,21 @@ def columns(clock: Clock, window: float, half_life: float) -> Floats:
     return shape * (clock.series[:, None] == np.unique(clock.series[shape[:, 0] > 0]))
 
 
-def learn_window(values: Floats, clock: Clock, counts: Floats, half_life: float) -> float:
-    """The end of the window under which pushes alone best explain the genes. Nothing is sampled."""
+def learn_window(values: Floats, levels: Levels, noise: Noise) -> float:
+    """The end of the window under which pushes alone best explain the values. Nothing is sampled."""
+    clock, counts = levels.clock, levels.replicates
     ends = np.unique(clock.times)[1:]
     ends = ends[:: -max(-(-len(ends) // MOST_WINDOWS), 1)][::-1]
-    shapes = whiten(response(clock, ends, half_life), clock, Noise(), counts)[0]
+    shapes = np.hstack([response(clock, ends, half_life) for half_life in HALF_LIVES])
+    shapes = whiten(shapes, clock, noise, counts)[0]
     # Series start from rest, which the genes' means would miss by the pushes themselves.
     rest = values[clock.timed & (clock.times == 0)].mean(axis=0)
-    values = whiten(values - (rest + np.median(values, axis=0)) / 2, clock, Noise(), counts)[0]
+    values = whiten(values - (rest + np.median(values, axis=0)) / 2, clock, noise, counts)[0]
     values /= np.sqrt((values**2).mean(axis=0)) + 1e-12
-    evidence = np.zeros(len(ends))
+    evidence = np.zeros((values.shape[1], shapes.shape[1]))
     for rows in np.split(np.arange(len(values)), np.flatnonzero(np.diff(clock.series)) + 1):
         pivots = 1 + (shapes[rows] ** 2).sum(axis=0)
         gains = (values[rows].T @ shapes[rows]) ** 2 / pivots - np.log(pivots)
-        evidence += np.logaddexp(0, LOG_ODDS + gains / 2).sum(axis=0)
-    return float(ends[evidence.argmax()])
+        evidence += np.log1p(np.exp((LOG_ODDS + gains / 2).clip(max=500)))
+    by_gene = evidence.reshape(len(evidence), len(HALF_LIVES), -1).max(axis=1)
+    return float(ends[by_gene.sum(axis=0).argmax()])
