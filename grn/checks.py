@@ -34,7 +34,9 @@ def check_run(
     notes = []
     if settings.design == "lagged":
         notes += lagged.check(course, settings.lags)
-    elif settings.lags > 1 and settings.lags >= max((len(t) for t, _ in course.clocks()), default=0):
+    elif settings.lags > 1 and settings.lags >= max(
+        (len(t) for t, _ in course.clocks()), default=0
+    ):
         raise InputError(f"{course.source} has no series long enough for {settings.lags} lags.")
     if idle := [gene for gene, used in zip(course.genes, levels.usable, strict=True) if not used]:
         notes.append(
@@ -49,7 +51,9 @@ def check_run(
     return notes
 
 
-def _bytes_needed(levels: Levels, candidates: Candidates, settings: Settings, jobs: int | None) -> int:
+def _bytes_needed(
+    levels: Levels, candidates: Candidates, settings: Settings, jobs: int | None
+) -> int:
     curves = 1 + len(kinetic.HALF_POINTS) if settings.design == "kinetic" else 1
     columns, targets = len(candidates.regulators) * curves * settings.lags, len(candidates.targets)
     threads = jobs if isinstance(jobs, int) else usable_cores()

@@ -35,14 +35,18 @@ def decoy_scores(runner: Runner, model: Model, shuffler: Shuffler, hubs: Hubs | 
             decoy_genes=rng.permutation(len(job.knowledge.place_of)),
         )
         del decoys
-        scores.append(rounds.run_round(runner, stage, rounds.challenge, contest, hubs)["score"].ravel())
+        scores.append(
+            rounds.run_round(runner, stage, rounds.challenge, contest, hubs)["score"].ravel()
+        )
     return np.array(scores)
 
 
 def _side_by_side(real: Problems, decoys: Problems) -> Problems:
     edge = real.regulators * real.width
     columns = np.vstack([real.gram.columns[:edge], decoys.gram.columns])
-    return replace(real, gram=Gram(columns, len(real.responses) // 8), regulators=2 * real.regulators)
+    return replace(
+        real, gram=Gram(columns, len(real.responses) // 8), regulators=2 * real.regulators
+    )
 
 
 def q_values(scores: Floats, decoys: Floats, probabilities: Floats | None = None) -> Floats:

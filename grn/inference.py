@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from grn import error_rates, priors, rounds
-from grn.assembly import assemble, chosen
+from grn.assembly import assemble
 from grn.candidates import resolve
 from grn.checks import check_run, usable_targets
 from grn.design.decoys import shuffler_for
 from grn.design.levels import levels_of
-from grn.execution.checkpoint import Arrays, fingerprint
+from grn.execution.checkpoint import fingerprint
 from grn.execution.runner import Runner, open_runner
 from grn.inputs import read_expression
 from grn.model import Model, prepare
@@ -48,7 +48,9 @@ def infer(
     `grn.settings.Settings` (method, design, lags, seed, fdr, ...) and of `grn.reading.Reading`
     (samples, scale, knockouts, ...), and have the names and defaults of `grn infer`'s.
     """
-    settings = Settings(**{f.name: options.pop(f.name) for f in fields(Settings) if f.name in options})
+    settings = Settings(
+        **{f.name: options.pop(f.name) for f in fields(Settings) if f.name in options}
+    )
     course = read_expression(data, **options)
     candidates = resolve(course, regulators=regulators, targets=targets, groups=groups, prior=prior)
     levels = levels_of(course, take_root=settings.design == "kinetic")
@@ -59,11 +61,28 @@ def infer(
 
     shuffler = shuffler_for(levels, course.perturbed >= 0)
     shares = METHODS[settings.method].shares_evidence and settings.design == "kinetic"
-    run = "" if checkpoint is None else fingerprint(course.values, course.series, course.times, course.perturbed, course.genes, course.scale, knowledge, responses, candidates.groups, settings.without_selection())
+    run = (
+        ""
+        if checkpoint is None
+        else fingerprint(
+            course.values,
+            course.series,
+            course.times,
+            course.perturbed,
+            course.genes,
+            course.scale,
+            knowledge,
+            responses,
+            candidates.groups,
+            settings.without_selection(),
+        )
+    )
     with open_runner(jobs, client, scheduler, checkpoint, run, progress) as runner:
         draws = 0 if shuffler is None else error_rates.draws_for(len(responses))
         runner.expect(len(responses) * (1 + draws + shares * SURVEYS))
-        model = prepare(runner, levels, responses, knowledge, _group_numbers(candidates, knowledge), settings)
+        model = prepare(
+            runner, levels, responses, knowledge, _group_numbers(candidates, knowledge), settings
+        )
         hubs, state = _learn_hubs(runner, model) if shares else (None, None)
         final = rounds.run_round(runner, "final", rounds.conclude, model.job, hubs, state)
         decoys = shuffler and error_rates.decoy_scores(runner, model, shuffler, hubs)
@@ -71,7 +90,11 @@ def infer(
     network = assemble(course, candidates, model, final, decoys).select(**settings.selection())
     return replace(
         network,
-        settings={"version": __version__, **{k: v for k, v in asdict(settings).items() if v is not None}, **network.settings},
+        settings={
+            "version": __version__,
+            **{k: v for k, v in asdict(settings).items() if v is not None},
+            **network.settings,
+        },
         data_summary=describe(course, candidates),
         notes=tuple(notes),
     )

@@ -51,7 +51,9 @@ class Model:
         regulators = np.vstack([factors.activities(part) for part in parts])
         heights = np.tile(self.design.levels.centre[self.paths.genes], len(parts))
         own = self.job.knowledge.place_of[self.job.targets]
-        return factors.dense_fit(regulators, heights, parts[0].observed, own, self.design.hidden_share)
+        return factors.dense_fit(
+            regulators, heights, parts[0].observed, own, self.design.hidden_share
+        )
 
 
 def prepare(

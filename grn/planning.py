@@ -138,7 +138,9 @@ def _spread_over(targets: Ints, count: int) -> Ints:
 
 def _try(trial: _Trial, kinetics: Kinetics) -> Arrays:
     """Fit the probes roughly. Every choice gets the same random numbers."""
-    paths = trial.paths if kinetics.timing == LAGGED else as_measured(trial.levels, trial.paths.genes)
+    paths = (
+        trial.paths if kinetics.timing == LAGGED else as_measured(trial.levels, trial.paths.genes)
+    )
     problems = kinetic.build(trial.levels, paths, trial.probes, trial.settings.lags, kinetics)
     job = rounds.Job(
         problems=problems, targets=trial.probes, knowledge=trial.knowledge, settings=trial.settings

@@ -158,7 +158,9 @@ def _solve(job: Job, task: Task, *, rough: bool) -> _Solved:
             pasts = problems.own_lags[task.span][others].reshape(-1, gram.columns.shape[1])
             gram = Gram(np.vstack([gram.columns, pasts]), 0)
             starts = np.arange(0, len(gram.columns) + 1, problems.width)
-            nuisance_odds = np.where(np.arange(len(own))[:, None] == others, knowledge.flat, -np.inf)
+            nuisance_odds = np.where(
+                np.arange(len(own))[:, None] == others, knowledge.flat, -np.inf
+            )
     nuisance = np.arange(len(starts) - 1) >= problems.regulators
     groups = job.groups
     if groups is not None:
@@ -207,7 +209,9 @@ def _effects(job: Job, task: Task, solution: Solution, rows: Ints, places: Ints)
     """The change in a target, on the modelled scale, for one standard deviation of a regulator."""
     problems = job.problems
     columns = places[..., None] * problems.width + np.arange(problems.width)
-    slopes = (solution.coefficients[rows[..., None], columns] * problems.slopes[places]).sum(axis=-1)
+    slopes = (solution.coefficients[rows[..., None], columns] * problems.slopes[places]).sum(
+        axis=-1
+    )
     return slopes * problems.units[task.span][rows]
 
 

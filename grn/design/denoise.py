@@ -39,7 +39,9 @@ def denoise(levels: Levels, genes: Ints, expected: Floats | None = None) -> Path
     for index in np.unique(best):
         own, noise = np.flatnonzero(best == index), SMOOTHERS[index]
         paths[:, own] += smooth(rest.take(own, 1), levels.clock, noise, counts.take(own, 1))
-        clarity[own] = variances[index][own] * (noise.white + 0.5 * (1-noise.white)*(1 - noise.memory**2))
+        clarity[own] = variances[index][own] * (
+            noise.white + 0.5 * (1 - noise.white) * (1 - noise.memory**2)
+        )
     return Paths(paths, clarity**-0.5, genes)
 
 

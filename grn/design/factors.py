@@ -95,7 +95,10 @@ def dense_fit(
     damp = Damping.of(observed)
     heights = (levels - levels.mean()) / max(levels.std(), 0.5)
     weights = np.exp(LEVEL_WEIGHT * heights.clip(-2, 2))
-    columns, responses = damp(regulators) * np.sqrt(weights / weights.mean())[:, None], damp(observed)
+    columns, responses = (
+        damp(regulators) * np.sqrt(weights / weights.mean())[:, None],
+        damp(observed),
+    )
     left, sizes, right = np.linalg.svd(columns.T, full_matrices=False)
     solver = left * (sizes / (sizes**2 + RIDGE * len(left))) @ right
 

@@ -46,7 +46,9 @@ def whiten(values: Floats, clock: Clock, noise: Noise, counts: Floats) -> tuple[
     """
     kept, added = noise.process(clock)
     gains, variances = _gains(kept, added, noise.white / counts)
-    return _innovations(np.ascontiguousarray(values), kept, gains, variances), np.log(variances).sum()
+    return _innovations(np.ascontiguousarray(values), kept, gains, variances), np.log(
+        variances
+    ).sum()
 
 
 def smooth(values: Floats, clock: Clock, noise: Noise, counts: Floats) -> Floats:
@@ -64,7 +66,9 @@ def _recur(values: Floats, kept: Floats, now: Floats, before: Floats) -> Floats:
     out = values.copy()
     for i in range(1, len(values)):
         for j in range(values.shape[1]):
-            out[i, j] = kept[i] * out[i - 1, j] + now[i] * values[i, j] + before[i] * values[i - 1, j]
+            out[i, j] = (
+                kept[i] * out[i - 1, j] + now[i] * values[i, j] + before[i] * values[i - 1, j]
+            )
     return out
 
 

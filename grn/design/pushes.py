@@ -26,7 +26,7 @@ def columns(clock: Clock, window: float, half_life: float) -> Floats:
 
 
 def learn_window(values: Floats, levels: Levels, noise: Noise) -> float:
-    """The end of the window under which pushes alone best explain the values. Nothing is sampled."""
+    """The end of the window under which pushes alone best explain the values."""
     clock, counts = levels.clock, levels.replicates
     ends = np.unique(clock.times)[1:]
     ends = ends[:: -max(-(-len(ends) // MOST_WINDOWS), 1)][::-1]

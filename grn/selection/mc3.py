@@ -29,7 +29,13 @@ def solve(block: Block, settings: Settings) -> Solution:
     term_of = np.repeat(np.arange(terms), widths)
     budget = max(WORKING_TERMS * int(widths[0]) // LANES + 1, 1) * LANES
     shared = Shared(
-        block.gram.matrix, design, block.gram.diagonal, block.starts, term_of, block.nuisance, budget
+        block.gram.matrix,
+        design,
+        block.gram.diagonal,
+        block.starts,
+        term_of,
+        block.nuisance,
+        budget,
     )
     products = block.responses @ design.T
     totals = np.einsum("ij,ij->i", block.responses, block.responses)
@@ -45,20 +51,38 @@ def solve(block: Block, settings: Settings) -> Solution:
     )
     steps = settings.steps or STEPS
     # A short pass first finds the strong terms, so that the screen can look beyond them.
-    passes = [(STEPS // 6, 1)] * (block.state is None) + [(steps, 1 if block.rough else MOST_CHAINS)]
+    passes = [(STEPS // 6, 1)] * (block.state is None) + [
+        (steps, 1 if block.rough else MOST_CHAINS)
+    ]
     for number, (length, chains) in enumerate(passes):
         rows, at = block.gram.rows(np.maximum(out.held, 0))
         seeds = (block.seeds + number) % 2**32
         run_pass(
-            shared, products, totals + 1e-12, samples, log_odds, seeds, rows, at, length, chains, out
+            shared,
+            products,
+            totals + 1e-12,
+            samples,
+            log_odds,
+            seeds,
+            rows,
+            at,
+            length,
+            chains,
+            out,
         )
     forced = log_odds == np.inf
     out.inside[forced] = 1.0
     return Solution(
-        score=np.where(out.inside < 0.5, -np.log1p(-out.inside.clip(max=0.5)), -np.log(out.outside)),
+        score=np.where(
+            out.inside < 0.5, -np.log1p(-out.inside.clip(max=0.5)), -np.log(out.outside)
+        ),
         support=out.inside,
         coefficients=out.coefficients,
-        edge_columns={"probability": out.inside, "credible_set": out.sets, "coverage": out.coverage},
+        edge_columns={
+            "probability": out.inside,
+            "credible_set": out.sets,
+            "coverage": out.coverage,
+        },
         diagnostics={
             "log_posterior": out.log_posterior,
             "monte_carlo_error": out.error,

@@ -348,12 +348,18 @@ def walk(
         if step + steps // 8 < 0:
             enters, place = state[size], -1
         else:
-            peak, births = _entry_odds(prior, model.pivots, model.products, rss, problem.samples, odds)
+            peak, births = _entry_odds(
+                prior, model.pivots, model.products, rss, problem.samples, odds
+            )
             births, death = births * (size < MOST_HELD), np.exp(-min(peak, 300.0))
             rate = births + (size - forced) * death
             weight = death / rate if rate > 0 else 1.0
             if step >= 0:
-                tally.weights[step], tally.states[step], tally.crowded[step] = weight, present, crowded
+                tally.weights[step], tally.states[step], tally.crowded[step] = (
+                    weight,
+                    present,
+                    crowded,
+                )
                 share = 1 / rate if births > 0 else 0.0
                 for j in range(count):
                     tally.births[j] += odds[j] * is_new[j] * share

@@ -106,7 +106,13 @@ def credible_sets(weights: Floats, states: Ints, chances: Floats) -> tuple[Ints,
 
 @kernel
 def _sample(
-    shared: Shared, problem: Regression, chances: Floats, steps: int, most: int, out: Answers, t: int
+    shared: Shared,
+    problem: Regression,
+    chances: Floats,
+    steps: int,
+    most: int,
+    out: Answers,
+    t: int,
 ) -> None:
     """Run up to `most` chains on a working set, and overwrite its terms' answers."""
     held = out.held[t]
