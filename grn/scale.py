@@ -10,7 +10,7 @@ from grn.arrays import Floats
 from grn.data_loaders.errors import InputError
 
 _GENES_TO_JUDGE = 2000
-_CELLS_TO_RANK = 20_000
+_CELLS_TO_RANK = 5_000
 
 
 def recognise_scale(values: Floats) -> str:
@@ -33,7 +33,7 @@ def recognise_scale(values: Floats) -> str:
     steps = np.abs(np.diff(varying, axis=0))
     growth = _rank_correlation((varying[1:] + varying[:-1]).ravel(), steps.ravel())
     low, high = np.nanquantile(varying, [0.02, 0.98])
-    if growth > 0.15 and low < 0.1 * high:
+    if growth > 0.1 and low < 0.25 * high:
         return "linear"
     # Whole data sets on a linear scale score above 0.7 here, and logged ones below 0.5.
     return "linear" if 2 * variation + max(growth, 0) > 0.58 else "log"

@@ -51,6 +51,15 @@ def test_published_data_keep_their_scale_in_any_unit(shared, pattern, scale):
         assert recognise_scale(values) == scale
 
 
+def test_one_short_series_of_ten_genes_shows_its_scale(shared):
+    for file in shared.glob("dream4/*size10_*timeseries.tsv"):
+        course = read_expression(file)
+        for series in range(5):
+            values = course.values[course.series == series]
+            assert recognise_scale(values) == recognise_scale(values * 1e4) == "linear"
+            assert recognise_scale(np.log2(100 * values + 1)) == "log"
+
+
 def test_agreement_with_pydeseq2():
     dds = pytest.importorskip("pydeseq2.dds")
     counts, _ = simulated_counts(genes=150, level=5.0)
