@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .errors import InputError, some
-from .grid import Grid, is_missing, is_number, plain
+from .grid import Grid, as_text, is_missing, is_number, plain
 from .text import Source, read_cells
 
 REGULATOR = (
@@ -32,6 +32,7 @@ _SIGNS = {
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 _TEXT_COLUMNS = ("group", "evidence", "members")
 _FLAG_COLUMNS = ("selected", "direction_known")
+_GOLD_COLUMNS = ["regulator", "target", "present", "sign"]
 
 
 def read_edges(source: Source) -> pd.DataFrame:
@@ -57,22 +58,27 @@ def read_edges(source: Source) -> pd.DataFrame:
         if index != scored and grid.header[index]:
             name = grid.header[index]
             name = name.lower() if name.lower() in (*_FLAG_COLUMNS, "effect", "q_value") else name
+            if name in pairs:
+                raise InputError(f"{grid.source} has two columns headed {name}. Rename one.")
             pairs[name] = _further_column(grid, index, name)
     return pairs
 
 
 def read_gold(source: Source, regulators: Collection[str] | None = None) -> pd.DataFrame:
     """Regulator, target, present and sign, from an edge list or a matrix."""
-    pairs = _weighted_pairs(source, (*_PRESENT, *_SCORE), regulators, keep_zeros=True)
+    if isinstance(source, pd.DataFrame) and _is_read_gold(source):
+        return source
+    grid = read_cells(source)
+    pairs = _weighted_pairs(grid, (*_PRESENT, *_SCORE), regulators, keep_zeros=True)
     weights = pairs.weight
     if not weights.isin((0, 1)).all():
         odd = pairs[~weights.isin((0, 1))].iloc[0]
         raise InputError(
-            f"{odd['where']}: the edge {odd.regulator} -> {odd.target} is marked "
+            f"{_the_edge(grid, odd)} is marked "
             f"{odd.weight:g}, but a gold standard has 1, 0, -1, + or -. "
             "Is this a list of predictions?"
         )
-    return pairs.assign(present=weights == 1)[["regulator", "target", "present", "sign"]]
+    return pairs.assign(present=weights == 1)[_GOLD_COLUMNS]
 
 
 def read_prior(source: Source, regulators: Collection[str] | None = None) -> pd.DataFrame:
@@ -80,16 +86,33 @@ def read_prior(source: Source, regulators: Collection[str] | None = None) -> pd.
 
     A matrix's zeros are left out. `regulators` settles which way a square matrix runs.
     """
-    pairs = _weighted_pairs(source, ("probability", *_SCORE, *_PRESENT), regulators, False)
+    grid = read_cells(source)
+    pairs = _weighted_pairs(grid, ("probability", *_SCORE, *_PRESENT), regulators, False)
     if (pairs.weight > 1).any():
         odd = pairs[pairs.weight > 1].iloc[0]
         raise InputError(
-            f"{odd['where']}: the edge {odd.regulator} -> {odd.target} has the weight "
+            f"{_the_edge(grid, odd)} has the weight "
             f"{odd.weight:g}, but a prior holds probabilities. Scale the weights to at most 1, "
             "or keep only the two columns of names."
         )
     pairs = pairs.rename(columns={"weight": "probability"})
     return pairs[["regulator", "target", "probability", "sign"]]
+
+
+def _is_read_gold(table: pd.DataFrame) -> bool:
+    """Whether `read_gold` would change nothing, as in a table that it returned."""
+    return bool(
+        list(table) == _GOLD_COLUMNS
+        and len(table)
+        and table.present.dtype == bool
+        and table.sign.dtype == int
+        and table.sign.between(-1, 1).all()
+        and all(name and name == as_text(name) for name in {*table.regulator, *table.target})
+    )
+
+
+def _the_edge(grid: Grid, edge: pd.Series) -> str:
+    return f"{grid.source}, {grid.row_word} {edge.line}: the edge {edge.regulator} -> {edge.target}"
 
 
 def _edge_list(grid: Grid) -> tuple[Grid, pd.DataFrame, list[int]]:
@@ -104,6 +127,9 @@ def _edge_list(grid: Grid) -> tuple[Grid, pd.DataFrame, list[int]]:
     numbered = grid.width > 2 and not grid.header[0] and any(grid.header)
     free = [index for index in range(int(numbered), grid.width) if index not in ends]
     regulator, target = (free.pop(0) if end is None else end for end in ends)
+    for index, role in ((regulator, "regulator"), (target, "target")):
+        if grid.headings[index] in _SCORE:
+            raise InputError(f"{grid.source} has no column headed {role}. Add or rename one.")
     pairs = {
         "regulator": pd.Series(grid.names(regulator, "regulator"), dtype=str),
         "target": pd.Series(grid.names(target, "target"), dtype=str),
@@ -146,7 +172,8 @@ def _further_column(grid: Grid, index: int, name: str) -> Any:
     cells = pd.Series(grid.column(index), dtype=str)
     if name not in _FLAG_COLUMNS:
         return cells
-    flags = cells.str.lower().map({**_TRUTHS, "1": True, "0": False})
+    truths = {**_TRUTHS, "1": True, "0": False}
+    flags = cells.map({cell: truths.get(cell.lower()) for cell in cells.unique()})
     if flags.isna().any():
         row = int(flags.isna().argmax())
         raise InputError(f"{grid.where(row + 1)}: {name} is {cells[row]!r}; write true or false.")
@@ -154,10 +181,9 @@ def _further_column(grid: Grid, index: int, name: str) -> Any:
 
 
 def _weighted_pairs(
-    source: Source, headings: tuple[str, ...], regulators: Collection[str] | None, keep_zeros: bool
+    grid: Grid, headings: tuple[str, ...], regulators: Collection[str] | None, keep_zeros: bool
 ) -> pd.DataFrame:
-    """Regulator, target, weight (never negative), sign, and where the largest weights stand."""
-    grid = read_cells(source)
+    """Regulator, target, weight (never negative), sign and line."""
     if _is_matrix(grid):
         pairs = _matrix_pairs(grid, regulators, keep_zeros)
         signs = np.zeros(len(pairs))
@@ -180,9 +206,7 @@ def _weighted_pairs(
         raise InputError(f"{grid.source} lists no edges.")
     if (pairs.weight < 0).any():  # without a negative value, 1 means present and not activating
         signs = np.where(signs != 0, signs, np.sign(pairs.weight))
-    lines = pd.Categorical(pairs.pop("line"))
-    where = lines.rename_categories(lambda line: f"{grid.source}, {grid.row_word} {line}")
-    return pairs.assign(weight=pairs.weight.abs(), sign=signs.astype(int), where=where)
+    return pairs.assign(weight=pairs.weight.abs(), sign=signs.astype(int))
 
 
 def _is_numeric(grid: Grid, index: int) -> NDArray[np.bool_]:
@@ -201,7 +225,9 @@ def _marks(grid: Grid, index: int) -> tuple[NDArray[np.float64], NDArray[np.floa
     words = {**dict.fromkeys(_SIGNS, "1"), **{k: str(int(v)) for k, v in _TRUTHS.items()}}
     if grid.headings[index] in _SIGN:
         words |= {"": "1", "na": "1"}
-    numeric = np.array([grid.header[index], *(words.get(cell, cell) for cell in cells)], object)
+    numeric = np.array(
+        [grid.header[index], *(words.get(cell, cell) for cell in cells)], grid.cells.dtype
+    )
     weights = _complete(replace(grid.columns([index]), cells=numeric[:, None]), 0)
     return weights, np.array([_SIGNS.get(cell, 0) for cell in cells], dtype=float)
 

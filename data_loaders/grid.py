@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 from typing import Any
 
@@ -75,7 +75,7 @@ class Grid:
 
     @cached_property
     def header(self) -> list[str]:
-        return [unprotect(as_text(cell)) for cell in self.cells[0].tolist()]
+        return self._texts(self.cells[0])
 
     @cached_property
     def headings(self) -> list[str]:
@@ -83,9 +83,7 @@ class Grid:
 
     def column(self, index: int) -> list[str]:
         """The body of a column, as text."""
-        cells = self.cells[1:, index].tolist()
-        texts = {cell: unprotect(as_text(cell)) for cell in set(cells)}
-        return [texts[cell] for cell in cells]
+        return self._texts(self.cells[1:, index])
 
     def names(self, index: int, what: str) -> list[str]:
         """The body of a column in which no cell may be empty."""
@@ -164,6 +162,11 @@ class Grid:
             readings = {float(text.translate(_TO_PYTHON[mark])) for mark in marks}
             return readings.pop() if len(readings) == 1 else np.inf
         return np.nan if is_missing(text) else np.inf
+
+    def _texts(self, cells: NDArray[Any]) -> list[str]:
+        # Only a file's names were protected from spreadsheets. The cache lets the millions of rows
+        # of a long table share their few names.
+        return list(map(cache(unprotect) if cells.dtype == TEXT else as_text, cells))
 
     def _floats(self, block: NDArray[Any]) -> NDArray[np.float64]:
         """`number` of each cell, by NumPy's exact conversion wherever that agrees with it."""

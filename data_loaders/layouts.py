@@ -14,7 +14,7 @@ from .grid import Grid, as_text, is_missing, is_number, plain
 from .headings import column, named_column, time_column
 from .limits import check_limit
 from .measurements import Measurements
-from .names import match, sample_key
+from .names import match, sample_key, spelt_alike
 from .options import LayoutOptions
 from .spreadsheet import date_like
 
@@ -49,6 +49,12 @@ def read_layout(
             "Name it with --gene-column."
         )
     if _genes_are_in_rows(grid, options, samples, genes):
+        unnamed = options.gene_column is None and grid.find(headings.GENE) is None
+        if unnamed and grid.header[0] and grid.header[0] in samples and grid.holds_numbers(0):
+            raise InputError(
+                f"{grid.source} starts with the sample {grid.header[0]}, and has no column of "
+                "genes. Add one; R leaves it out with row.names = FALSE."
+            )
         return _genes_in_rows(grid, options)
     return _genes_in_columns(grid, options, "genes in columns")
 
@@ -316,6 +322,7 @@ def _long_table(grid: Grid, options: LayoutOptions) -> Measurements:
     check_limit(grid.source, "cells", len(genes) * len(first_rows))
     values = np.full((len(first_rows), len(genes)), np.nan)
     values[sample_of, gene_of] = grid.numbers([value], named_by=gene)[:, 0]
+    _check_gene_spelling(grid, genes, values)
     # Further columns describe samples only if they are the same for all of a sample's genes.
     codes_of = {index: _codes(grid.column(index))[0] for index in others}
     described = [
@@ -331,6 +338,17 @@ def _long_table(grid: Grid, options: LayoutOptions) -> Measurements:
         names=None if sample is None else labels.column(sample),
         labels=labels,
     )
+
+
+def _check_gene_spelling(grid: Grid, genes: list[str], values: np.ndarray) -> None:
+    """The fly's dl and Dl are two genes, but then some sample has a value for both."""
+    place = {gene: index for index, gene in enumerate(genes)}
+    for one, other in spelt_alike(genes):
+        if np.isnan(values[:, place[one]] + values[:, place[other]]).all():
+            raise InputError(
+                f"{grid.source}: the genes {one!r} and {other!r} are spelt almost alike, and no "
+                "sample has both. Spell them alike, or give them clearly different names."
+            )
 
 
 def _sample_keys(grid: Grid, options: LayoutOptions) -> list[int]:

@@ -6,7 +6,8 @@ LIMITS = {
     "genes": 500_000,
     "samples": 100_000,
     "cells": 100_000_000,
-    "bytes": 1_000_000_000,  # of one file, unpacked
+    "cells in a long table": 300_000_000,  # most of them are labels
+    "bytes": 2_500_000_000,  # of one file, unpacked
 }
 
 
@@ -18,3 +19,8 @@ def check_limit(source: str, what: str, amount: int) -> None:
             f"{source} holds more than grn's limit of {LIMITS[what]:,} {what}{unpacked}. "
             "Keep only the genes and samples that you want to model."
         )
+
+
+def check_cells(source: str, cells: int, rows: int) -> None:
+    """Refuse a file by its cells. Only a long table may have more rows than there may be genes."""
+    check_limit(source, "cells in a long table" if rows > LIMITS["genes"] else "cells", cells)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from unicodedata import normalize
 
 from .grid import plain
@@ -23,6 +23,20 @@ def sample_key(name: str) -> str:
     """A sample's name without folder, file suffixes, punctuation, or the X that R puts first."""
     stem = _FILE_SUFFIXES.sub("", re.split(r"[/\\]", normalize("NFKC", name))[-1][:200])
     return re.sub(r"^x(?=\d)", "", re.sub(r"[\W_]+", ".", stem).casefold()) or plain(name)
+
+
+def spelt_alike(names: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Pairs of an earlier and a later name that may be one, but for a slip of typing."""
+    first: dict[str, str] = {}
+    for name in names:
+        key = normalize("NFKC", name).casefold().rstrip(".")
+        if (earlier := first.setdefault(key, name)) != name:
+            yield earlier, name
+
+
+def natural_key(name: str) -> list[str]:
+    """Sorts names as people do, with s2 before s10."""
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
 
 
 def match(

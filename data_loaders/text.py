@@ -16,13 +16,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from bs4.dammit import UnicodeDammit
 
 from .clock import UNIT, time_in_name
 from .errors import InputError, counted
 from .grid import NUMBER, TEXT, Grid, as_text, is_number, plain
 from .headings import GENE
-from .limits import LIMITS, check_limit
+from .limits import LIMITS, check_cells, check_limit
 from .workbook import sheet_rows
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
@@ -64,13 +63,21 @@ def read_cells(
         raise InputError(f"{name} is not an xlsx workbook, so it has no sheets. Drop --sheets.")
     if not content:
         raise _empty(name)
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = _decoded(content)
     del content
     if "\0" in text:
         raise InputError(f"{name} is not a text table. Save it as CSV, TSV or xlsx.")
     separator = _separator(text, is_list)
     grid = _gather(name, _split(name, text, separator), is_list, may_be_tall, padded=False)
     return replace(grid, decimal=decimal or _decimal_mark(grid, separator))
+
+
+def _decoded(content: bytes) -> str:
+    if content.isascii():  # as most files are, and the library takes longer to import than to run
+        return content.decode()
+    from bs4.dammit import UnicodeDammit
+
+    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def _empty(name: str) -> InputError:
@@ -103,7 +110,7 @@ def _chunks(name: str, file: io.BufferedIOBase) -> Iterator[bytes]:
         codes = np.frombuffer(chunk, np.uint8)
         cells += [np.count_nonzero(codes == ord(mark)) for mark in _SEPARATORS + "\n"]
         check_limit(name, "bytes", size)
-        check_limit(name, "cells", cells.max())
+        check_cells(name, cells.max(), rows=cells[-1])
         yield chunk
 
 
@@ -187,6 +194,9 @@ def _gather(
 def _of_one_width(name: str, rows: Rows, width: int, is_list: bool, padded: bool) -> Rows:
     """Rows without footnotes. One that is too long, or too short in a text file, is a fault."""
     for count, (line, row) in enumerate(rows):
+        if len(row) == width and row[-1]:  # nearly every row
+            yield line, row
+            continue
         if count and width > 1 and not is_list and not any(row[1:]) and _is_remark(row[0]):
             continue
         if len(row) != width:
@@ -207,7 +217,7 @@ def _packed(name: str, rows: Rows) -> tuple[list[np.ndarray], "array.array[int]"
         lines.append(line)
         pending += row
         if len(pending) >= _CELLS_AT_ONCE:
-            check_limit(name, "cells", len(lines) * len(row))
+            check_cells(name, len(lines) * len(row), len(lines))
             blocks.append(np.array(pending, TEXT))
             pending = []
     return [*blocks, np.array(pending, TEXT)], lines
@@ -327,7 +337,7 @@ def _marked_cells(grid: Grid) -> Iterator[tuple[int, str]]:
 def _frame_grid(frame: pd.DataFrame) -> Grid:
     """A DataFrame's cells; its index comes first, unless it only numbers the rows."""
     name = "the DataFrame"
-    check_limit(name, "cells", frame.size)
+    check_cells(name, frame.size, len(frame))
     index = frame.index
     labels: list[Any] = [level or "" for level in index.names]
     # Under a header of times, whole numbers other than pandas' own are the genes' identifiers.

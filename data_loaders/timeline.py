@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ from .errors import InputError, some
 from .grid import Grid, is_missing
 from .headings import column, named_column, time_column
 from .limits import check_limit
+from .names import spelt_alike
 from .options import LayoutOptions
 
 Times = NDArray[np.float64]
@@ -60,6 +60,8 @@ def _series_columns(
         return [named_column(labels, heading) for heading in options.series_column]
     timed = ~np.isnan(times)
     free = [index for index in range(labels.width) if index not in taken]
+    if not free:
+        return []
     cells = pd.DataFrame({index: labels.column(index) for index in free}, index=range(len(times)))
     cells = cells.assign(time=times)[timed]
 
@@ -85,6 +87,8 @@ def _series_columns(
             continue
         levels = cells[index].value_counts()
         is_factor = followed(index).all() or (not followed(index).any() and (levels > 1).all())
+        # A strain with a slip in its spelling is followed through time only in part.
+        is_factor |= labels.headings[index] in headings.FACTOR and followed(index).any()
         if is_factor and splits(index, factors):
             raise InputError(
                 f"{labels.source}: samples at the same time differ in {labels.header[index]!r} "
@@ -112,11 +116,9 @@ def _check_gaps(
 
 def _check_spelling(labels: Grid, series: list[str]) -> None:
     """A stray WT among many wt is a slip, and must not become a series of its own."""
-    commonest: dict[str, tuple[str, int]] = {}
-    for name, uses in Counter(series).most_common():
-        key = normalize("NFKC", name).casefold().rstrip(".")
-        usual, usual_uses = commonest.setdefault(key, (name, uses))
-        if 2 * uses <= usual_uses:
+    uses = Counter(series)
+    for usual, name in spelt_alike(name for name, _ in uses.most_common()):
+        if 2 * uses[name] <= uses[usual]:
             raise InputError(
                 f"{labels.where(series.index(name) + 1)}: the series {name!r} is spelt almost like "
                 f"{usual!r}. Spell them alike, or give them clearly different names."
@@ -133,8 +135,9 @@ def _runs(labels: Grid, time: int, times: Times) -> list[str]:
         return [""] * len(times)  # one series, in any order
     starts = gaps if marked and (steps[gaps] <= 0).all() else steps < 0
     run = np.concatenate([[0], np.cumsum(starts)])
-    runs = pd.Series(times).groupby(run).agg(["first", "nunique"])
-    if not marked and runs["first"].nunique() > 1 and runs["nunique"].median() < 4:
+    runs = [part.tolist() for part in np.split(times, np.flatnonzero(starts) + 1)]
+    origins, lengths = {part[0] for part in runs}, [len(set(part)) for part in runs]
+    if not marked and len(origins) > 1 and np.median(lengths) < 4:
         row = int((steps < 0).argmax()) + 2
         raise InputError(
             f"{labels.where(row, time)}: the time runs back, but not as if a new series began. "

@@ -13,7 +13,7 @@ from grn.data_loaders.edges import read_prior
 from grn.data_loaders.errors import InputError, counted, some
 from grn.data_loaders.grid import as_text
 from grn.data_loaders.lists import read_gene_list, read_groups, read_own_regulators
-from grn.data_loaders.names import match
+from grn.data_loaders.names import match, spelt_alike
 from grn.timecourse import TimeCourse
 
 _TABLE = str | os.PathLike | pd.DataFrame
@@ -136,6 +136,11 @@ def _groups(matcher: _Matcher, source: Any) -> dict[str, Ints]:
         if len(match(groups, matcher.genes)) > len(match(members, matcher.genes)):
             groups = _turned_round(groups)  # the genes came first
     found = matcher.find((gene for genes in groups.values() for gene in genes), "member", source)
+    if alike := next(spelt_alike(groups), None):
+        raise InputError(
+            f"The groups {alike[0]!r} and {alike[1]!r} are spelt almost alike. Spell them alike, "
+            "or give them clearly different names."
+        )
     homes: dict[int, str] = {}
     for name, genes in groups.items():
         for gene in genes:

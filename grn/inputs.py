@@ -199,7 +199,9 @@ def _ranks(values: Floats) -> Ints:
             filled[one, gene] < filled[other, gene]
         )
 
-    order = sorted(range(len(values)), key=cmp_to_key(compare))
+    # The first gene settles most comparisons, at a fraction of the cost of whole rows.
+    first, whole = filled[:, 0].tolist(), cmp_to_key(compare)
+    order = sorted(range(len(values)), key=lambda sample: (first[sample], whole(sample)))
     ranks = np.zeros(len(values), dtype=np.int64)
-    ranks[order[1:]] = np.cumsum([compare(b, a) for a, b in pairwise(order)])
+    ranks[order[1:]] = np.cumsum([first[a] < first[b] or compare(b, a) for a, b in pairwise(order)])
     return ranks

@@ -4,9 +4,11 @@ import numpy as np
 
 from grn.candidates import Candidates
 from grn.data_loaders.errors import counted, some
+from grn.data_loaders.names import natural_key
 from grn.design.counts import common_genes
 from grn.timecourse import NO_SERIES, TimeCourse
 
+NOTE = "Note: "
 _SERIES_SHOWN = 12
 _FEW_OBSERVATIONS = 30
 
@@ -35,7 +37,7 @@ def describe(
         f"{name + ':':<12}" + text.replace("\n", "\n" + " " * 12) for name, text in facts.items()
     ]
     notes = [*course.notes, *(candidates.notes if candidates else ()), *_too_small(course)]
-    return "\n".join(lines + [f"Note: {note}" for note in notes])
+    return "\n".join(lines + [NOTE + note for note in notes])
 
 
 def _span(numbers: list[int], noun: str) -> str:
@@ -69,7 +71,7 @@ def _series(course: TimeCourse) -> list[str]:
     lines = []
     for name, (times, counts) in sorted(
         zip(course.series_names, course.clocks(), strict=True),
-        key=lambda series: (len(series[0]), series[0]),
+        key=lambda series: natural_key(series[0]),
     ):
         shown = [f"{time:g}" for time in times]
         shown = shown if len(shown) <= 10 else [*shown[:4], "...", shown[-1]]

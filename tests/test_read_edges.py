@@ -155,3 +155,31 @@ def test_the_b_subtilis_matrix_holds_the_edges_of_its_list(shared):
     matrix = read_gold(shared / "real/bsubtilis/original/gold_standard.tsv.gz")
     listed = read_gold(shared / "real/bsubtilis/goldstandard.tsv")
     assert set(rows(listed)) <= set(rows(matrix[matrix.present]))
+
+
+def test_groups_that_are_spelt_almost_alike_are_refused(course):
+    with pytest.raises(InputError, match="'sos' and 'SOS' are spelt almost alike"):
+        resolve(course, groups={"sos": ["NA"], "SOS": ["Abc"]})
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("regulator,score,effect\nA,2.5,1\nB,1,1\n", "no column headed target"),
+        ("regulator,target,score,target\nA,B,1,C\n", "two columns headed target"),
+    ],
+)
+def test_no_other_column_passes_for_an_end_of_the_edges(file, text, message):
+    with pytest.raises(InputError, match=message):
+        read_edges(file(text))
+
+
+def test_a_gold_standard_is_read_once_and_a_table_like_it_is_still_checked(file):
+    gold = read_gold(file("''=A\tB\t+\nB\tC\t-\n"))
+    assert read_gold(gold) is gold
+    assert rows(read_gold(gold.assign(target=[" B", 7]))) == [
+        ("'=A", "B", True, 1),
+        ("B", "7", True, -1),
+    ]
+    with pytest.raises(InputError, match="row 2: the target is missing"):
+        read_gold(gold.assign(target=["B", float("nan")]))

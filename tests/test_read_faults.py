@@ -5,6 +5,7 @@ import os
 from contextlib import suppress
 
 import numpy as np
+import pandas as pd
 import pytest
 from grn.data_loaders.edges import read_edges, read_gold
 from grn.data_loaders.limits import LIMITS
@@ -38,6 +39,7 @@ def write(tmp_path):
         ("time,A,A\n0,1,2\n", ", line 1: the gene A is named twice"),
         ("gene,0,1\n1-Mar,1,2\n1-Mar,3,4\n", r", line 3: .* twice \(also in line 2\).*date"),
         ("gene,time,value\nA,0,1\nA,0,2\n", ", line 3: the gene A has a second value"),
+        ("gene,time,value\nAb,0,1\nAB,1,2\n", ": the genes 'Ab' and 'AB' are spelt almost"),
         ("time,A,B\n0,1,2\n1,2,3\n2,3\n", ", line 4 .* has 2 cells"),
         ("time,A,B\n0,1,2\n1,2,3\n2,3,4,5\n", ", line 4 .* has 4 cells"),
         ("time,A,B\n0,1,2,9\n5,2,3,9\n", ", line 2 .* has 4 cells"),
@@ -85,6 +87,7 @@ def test_options_settle_what_is_ambiguous(write):
     ("sheet", "message"),
     [
         (SHEET.replace("d,mut", "e,mut"), "data have d; the sheet has e"),
+        (SHEET.replace("a,wt", "a,WT"), "differ in 'strain'.*WT"),
         (SHEET + "a,wt,9\n", "line 6: the sample a is listed twice"),
         (SHEET.replace("time", "stage"), "no time column.*--time-column"),
         ("condName,prevCol,del.t\na,b,1\nb,a,1\nc,NA,NA\nd,c,1\n", "circle"),
@@ -176,3 +179,23 @@ def test_a_tall_table_is_refused_before_its_end_unless_it_is_long(write, monkeyp
         write("gene,time,value\n" + "".join(f"G,{n},{n}\n" for n in range(300)))
     )
     assert list(course.values[:, 0]) == list(range(300))
+
+
+def test_the_labels_of_a_long_table_have_a_limit_of_their_own(write, monkeypatch):
+    long = write("gene,series,time,value\n" + "".join(f"G,a,{n},{n}\n" for n in range(300)))
+    monkeypatch.setitem(LIMITS, "genes", 5)
+    monkeypatch.setitem(LIMITS, "cells", 300)
+    assert read_expression(long).values.size == 300
+    monkeypatch.setitem(LIMITS, "cells in a long table", 600)
+    with pytest.raises(InputError, match="limit of 600 cells in a long table"):
+        read_expression(long)
+
+
+def test_counts_saved_without_their_genes_are_refused(write):
+    with pytest.raises(InputError, match="starts with the sample a, and has no column of genes"):
+        read_expression(write("a,b,c,d\n1,2,3,4\n5,6,7,9\n"), samples=write(SHEET, "sheet.csv"))
+
+
+def test_names_that_look_like_slips_but_are_not(write):
+    assert read_expression(write("gene,time,value\ndl,0,1\nDl,0,2\n")).genes == ("Dl", "dl")
+    assert read_expression(pd.DataFrame({"time": [0, 1], "'=a": [1, 2]})).genes == ("'=a",)
