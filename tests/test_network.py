@@ -178,6 +178,7 @@ def test_sif_holds_signs_and_every_gene(tmp_path):
 
 def test_a_grn_file_holds_the_whole_result(network, tmp_path):
     network.groups = pd.DataFrame({"target": ["NA", "007"], "group": ["1", None], "selected": True})
+    network.groups = network.groups.assign(importance=0.95, members="")
     network.write(tmp_path / "a.grn")
     back = grn.read_network(tmp_path / "a.grn")
     for name, value in vars(network).items():
@@ -282,3 +283,24 @@ def test_compact_columns_give_the_same_files(network, tmp_path):
         compact.write(tmp_path / f"a{suffix}")
         plain.write(tmp_path / f"b{suffix}")
         assert filecmp.cmp(tmp_path / f"a{suffix}", tmp_path / f"b{suffix}", shallow=False)
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        lambda network: {"credible_sets": network.credible_sets.drop(columns="set")},
+        lambda network: {"credible_sets": network.credible_sets.assign(target="nobody")},
+        lambda network: {"samples": network.samples.assign(time="soon")},
+        lambda network: {"edges": network.edges.assign(direction_known=0.5)},
+        lambda network: {"edges": network.edges.assign(score=np.nan)},
+        lambda network: {"targets": network.targets.rename(index={"G1": "G2"})},
+        lambda network: {"observed": network.observed[:, :0]},
+        lambda network: {"curves": network.curves | {"path_size": np.ones((12, 3))}},
+    ],
+)
+def test_a_saved_result_whose_parts_do_not_fit_is_refused(tmp_path, fault):
+    network = made_network()[0]
+    vars(network).update(fault(network))
+    network.write(tmp_path / "result.grn")
+    with pytest.raises(grn.InputError, match="is damaged"):
+        grn.read_network(tmp_path / "result.grn")

@@ -22,7 +22,15 @@ MAX_BYTES = 2 * 2**30  # unpacked; 20,000 genes with 2 million edges take about 
 MAX_JSON_BYTES = 2**26
 _MANIFEST = "result.json"
 _PLAIN = ("genes", "genes_complete", "settings", "chosen", "data_summary", "notes")
-_TABLES = ("edges", "targets", "samples", "credible_sets", "groups")
+# The columns that each table must have, with numpy's kinds of them. Text is "O".
+_TABLES = {
+    "edges": {"regulator": "O", "target": "O", "score": "iuf"},
+    "targets": {},
+    "samples": {"series": "O", "time": "iuf"},
+    "credible_sets": {"set": "iu", "target": "O", "regulator": "O", "probability": "f"},
+    "groups": {"target": "O", "group": "O", "importance": "f", "selected": "b", "members": "O"},
+}
+_FLAGS = ("selected", "direction_known")
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
     *(AttributeError, LookupError, TypeError, ValueError),
@@ -102,10 +110,13 @@ def _unpack(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Result:
         for number, column in enumerate(manifest["tables"][name]):
             values = _array(archive, f"{name}/{number}")
             if column["labels"] is not None:
-                values = np.array([*column["labels"], None], dtype=object)[values]
-            columns[column["name"]] = values
+                values = np.array([*map(str, column["labels"]), None], dtype=object)[values]
+            columns[str(column["name"])] = values
         index = pd.Index(manifest["target_names"], name="target") if name == "targets" else None
-        fields[name] = pd.DataFrame(columns, index=index, copy=False)
+        fields[name] = table = pd.DataFrame(columns, index=index, copy=False)
+        for heading, kinds in _TABLES[name].items():
+            if table[heading].dtype.kind not in kinds and len(table):
+                raise ValueError(f"its {name} have a wrong {heading}")
     fields |= {name: tuple(fields[name]) for name in ("genes", "notes")}
     fields |= {name: dict(fields[name]) for name in ("settings", "chosen")}
     fields |= {name: _array(archive, name) for name in ("observed", "fitted")}
@@ -128,14 +139,31 @@ def _array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
 def _checked(result: Result) -> Result:
     edges, shape = result.edges, (len(result.samples), len(result.genes))
     agree = (
-        all(isinstance(gene, str) for gene in result.genes)
+        all(isinstance(text, str) for text in (*result.genes, result.data_summary))
+        and all(isinstance(result.settings.get(name, ""), str) for name in ("method", "design"))
+        and result.targets.index.is_unique
+        and result.targets.index.isin(result.genes).all()
         and len(set(result.genes)) == len(result.genes)
-        and all(edges[end].isin(result.genes).all() for end in ("regulator", "target"))
-        and edges["score"].dtype.kind in "iuf"
-        and ("selected" not in edges or edges["selected"].dtype == bool)
-        and all(not each.size or each.shape == shape for each in (result.observed, result.fitted))
-        and all(len(curve) == len(result.targets) for curve in result.curves.values())
+        and all(
+            table[end].isin(result.genes).all()
+            for table in (edges, result.credible_sets)
+            for end in ("regulator", "target")
+        )
+        and np.isfinite(edges["score"].to_numpy(float)).all()
+        and all(edges[flag].dtype == bool for flag in _FLAGS if flag in edges)
+        and (result.observed.shape == shape or not (result.observed.size or shape[0]))
+        and (result.fitted.shape == shape or not result.fitted.size)
+        and _curves_fit(result)
     )
     if not agree:
         raise ValueError("its tables disagree")
     return result
+
+
+def _curves_fit(result: Result) -> bool:
+    curves = result.curves
+    return (
+        all(len(curve) == len(result.targets) and curve.size for curve in curves.values())
+        and len({curve.shape for name, curve in curves.items() if name.startswith("path_")}) <= 1
+        and bool(np.isin(curves.get("density_terms", -1), range(-1, len(result.genes))).all())
+    )

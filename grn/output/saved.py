@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from grn.data_loaders.edges import read_edges
@@ -12,7 +14,7 @@ from grn.output.files import FilePath
 from grn.output.graphs import CHOSEN_PREFIX
 from grn.result import SAVE_WHOLE, Result
 
-Source = Result | pd.DataFrame | FilePath
+Source: TypeAlias = Result | pd.DataFrame | FilePath
 ONLY_SELECTED = (
     "GraphML holds only the selected edges. The whole ranking is in a .tsv or .grn file."
 )
@@ -86,20 +88,20 @@ def _read_graphml(path: Path) -> Result:
         rows = [data | {"regulator": one, "target": two} for one, two, data in graph.edges.data()]
         edges = pd.DataFrame(rows, columns=None if rows else ["regulator", "target", "score"])
         score = pd.to_numeric(edges.get("score", edges.get("weight", 1.0)))
+        explained = pd.Series(nx.get_node_attributes(graph, "explained"), dtype=float)
     except (nx.NetworkXError, SyntaxError, OSError, LookupError, TypeError, ValueError) as error:
         raise InputError(f"{path} cannot be read as GraphML ({error}). Save it again.") from error
     if not graph.is_directed():
         raise InputError(f"{path} is an undirected graph. Save it with regulator-to-target edges.")
     edges = edges.assign(score=score, selected=True).astype({"score": float})
-    if edges["score"].isna().any():
-        raise InputError(f"{path}: some edges have a score and some have none. Score them all.")
+    if not np.isfinite(edges["score"]).all():
+        raise InputError(f"{path}: some edges have no score, or an infinite one. Score them all.")
     first = [name for name in ("regulator", "target", "score", "effect") if name in edges]
     rest = [name for name in edges if name not in (*first, "selected", "interaction")]
     edges = edges[[*first, "selected", *rest]].sort_values("score", ascending=False, kind="stable")
 
     data = {name: value for name, value in graph.graph.items() if not name.endswith("_default")}
     chosen = {name: data.pop(name) for name in list(data) if name.startswith(CHOSEN_PREFIX)}
-    explained = pd.Series(nx.get_node_attributes(graph, "explained"), dtype=float)
     return Result(
         edges=_typed(edges.reset_index(drop=True)),
         genes=tuple(graph),
