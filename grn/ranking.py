@@ -7,6 +7,7 @@ than its edge table.
 from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,9 +18,9 @@ from grn.data_loaders.lists import read_gene_list
 from grn.output.files import FilePath
 from grn.output.saved import ONLY_SELECTED, Source, load_as_written
 
-Table = pd.DataFrame | FilePath
-Pairs = Table | Iterable[tuple[str, str]]
-Names = Iterable[str] | FilePath
+Table: TypeAlias = pd.DataFrame | FilePath
+Pairs: TypeAlias = Table | Iterable[tuple[str, str]]
+Names: TypeAlias = Iterable[str] | FilePath
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,6 +94,11 @@ def rank_against(
         notes.append(
             f"{len(unnamed):,} of the gold standard's genes are not in the edge list, and count as "
             "measured. To leave unmeasured genes out, list the measured ones with --genes."
+        )
+    if "prior_trust" in result.chosen and exclude is None:
+        notes.append(
+            "The run was given a prior, whose edges count here. To score what the data added, "
+            "leave them out with `grn score --exclude`."
         )
     names = pd.Index(sorted(measured), dtype=object)
 

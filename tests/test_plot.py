@@ -88,7 +88,7 @@ def test_courses_join_replicates_at_their_mean_and_never_join_samples_with_no_ti
     *_, joined = (line for line in ax.lines if line.get_linewidth() == 1.2)
     means = (network.observed[:4, 6] + network.observed[4:8, 6]) / 2
     assert np.corrcoef(joined.get_ydata(), means)[0, 1] == pytest.approx(1)
-    assert ax.get_xticklabels()[-1].get_text() == "no time axis"
+    assert ax.get_xticklabels()[-1].get_text().startswith("no time axis")
 
 
 def test_densities_recover_the_distribution_of_their_quantiles(ax):
@@ -135,3 +135,10 @@ def test_an_empty_selection_is_drawn_as_such(ax):
         "No edge is selected"
         in plot.network(made_network()[0].select(top=0), ax=ax).texts[0].get_text()
     )
+
+
+def test_separate_pairs_lie_apart_and_do_not_cross():
+    pairs = pd.DataFrame({"regulator": list("abcd"), "target": list("ABCD")})
+    places = place_genes(pairs)[["x", "y"]]
+    middles = (places.loc[list("abcd")].to_numpy() + places.loc[list("ABCD")].to_numpy()) / 2
+    assert KDTree(middles).query(middles, 2)[0][:, 1].min() > 2

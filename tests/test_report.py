@@ -81,6 +81,8 @@ def test_hubs_neighbourhoods_sets_and_sorting(show):
     effects = [float(text) for text in texts(page, "#edges td:nth-child(5)")]
     assert effects == pytest.approx(sorted(network.edges["effect"])[:10], rel=1e-3)
     find(page, "#sets tbody tr").click()
+    assert "several regulators" in find(page, ".figures a").text
+    assert "half-life" in find(page, "#run-section").text
     assert "shares credible set 1 with" in find(page, "#edge-caption").text
     assert "direction undecided" in texts(page, "#network .legendtext")
 
@@ -114,8 +116,8 @@ def test_the_methods_paragraph_tells_the_settings_and_the_choices():
     network.settings |= {"method": "l1mc3", "design": "lagged"}
     chosen = network.select(threshold=0.5)
     text = methods_paragraph(chosen)
-    for fact in ("grn 0.1.0", "12 genes in 24 samples (3 time series)", "L1MC3", "half life 12.5"):
+    for fact in ("grn 0.1.0", "12 genes in 24 samples (3 time series)", "L1MC3", "earlier levels"):
         assert fact in text
     assert f"0.5 on the probability selected {len(chosen.selected)} edges" in text
     assert "seed 7" in text
-    assert "decoy" not in text
+    assert "Decoy" not in text

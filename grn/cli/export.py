@@ -19,11 +19,18 @@ from grn.output.files import EXPORT_SUFFIXES, check_outputs
     help="The program that will read the file. With none, the suffix of -o picks one of grn's own "
     "formats: .tsv, .csv, .graphml, .sif, .grn or .html.",
 )
-@click.option("-o", "--output", type=FILE, help="The file to write; else standard output.")
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    multiple=True,
+    type=FILE,
+    help="A file to write; may be repeated. With none, standard output.",
+)
 @click.option("--gold", type=FILE, help="True edges to score against, in an .html report.")
 @saved_result
 def command(
-    result: str, format: str | None, output: str | None, gold: str | None, **rule: Any
+    result: str, format: str | None, outputs: tuple[str, ...], gold: str | None, **rule: Any
 ) -> None:
     """Write a saved result for another program.
 
@@ -34,13 +41,13 @@ def command(
     Examples:
       grn export edges.tsv --format pyscenic -o adjacencies.tsv
       grn export result.grn --format gephi --fdr 0.05 -o network.gexf
-      grn export result.grn --top 200 -o report.html
+      grn export result.grn --top 200 -o report.html -o network.graphml
     """
-    if format is None and output is None:
+    if format is None and not outputs:
         raise click.UsageError("Give --format NAME, or -o FILE for one of grn's own formats.")
-    if gold is not None and not (output or "").lower().endswith(".html"):
+    if gold is not None and not any(path.lower().endswith(".html") for path in outputs):
         raise click.UsageError("--gold is for a report: add -o FILE.html, or use `grn score`.")
-    check_outputs([output], [result, gold], None if format is None else EXPORT_SUFFIXES[format])
+    check_outputs(outputs, [result, gold], None if format is None else EXPORT_SUFFIXES[format])
 
     from grn.cli.results import write_all
     from grn.data_loaders.edges import read_gold
@@ -49,14 +56,15 @@ def command(
     network = read_selected(result, rule)
     if format in ("dream", "beeline", "pyscenic") and any(v is not None for v in rule.values()):
         network.edges = network.selected  # a rule would else change nothing in a ranking
-    if output is None and format is not None:
+    if not outputs and format is not None:
         with TemporaryDirectory() as folder:
             path = Path(folder, f"export{EXPORT_SUFFIXES[format][0]}")
             export(network, path, format)
             click.echo(path.read_bytes(), nl=False)
-    elif output is not None:
-        if format is None:
-            write_all(network, [Path(output)], None if gold is None else read_gold(gold))
-        else:
+        return
+    if format is None:
+        write_all(network, list(map(Path, outputs)), None if gold is None else read_gold(gold))
+    else:
+        for output in outputs:
             export(network, output, format)
-        log.info("Wrote %s.", output)
+    log.info("Wrote %s.", ", ".join(outputs))

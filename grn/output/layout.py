@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from grn.data_loaders.names import natural_key
 from grn.output.graphs import interactions
 
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.
@@ -24,6 +25,7 @@ LEGEND = {
 FREE_GENES = 150  # up to this many are each placed by their distances in the graph
 CLUSTERS = 80  # beyond it, genes gather around this many hubs
 NO_TIME = "no time axis"
+PANELS = 12  # series drawn side by side
 
 
 def drawn_edges(edges: pd.DataFrame) -> pd.DataFrame:
@@ -81,7 +83,10 @@ def _spread(graph: nx.Graph, discs: list[list[str]]) -> np.ndarray:
     # Unconnected parts stay just outside the rest, and do not fly off.
     steps[np.isinf(steps)] = 0.7 * steps[np.isfinite(steps)].max() + 1
     distances = {number: dict(enumerate(row)) for number, row in enumerate(steps)}
-    return np.array([complex(*at) for at in nx.kamada_kawai_layout(links, distances).values()])
+    # From the default start, a circle by rank, separate pairs can stay crossed like spokes.
+    start = nx.circular_layout(list(nx.dfs_preorder_nodes(links)))
+    places = nx.kamada_kawai_layout(links, distances, start)
+    return np.array([complex(*at) for at in places.values()])
 
 
 def _pack(centres: np.ndarray, radii: np.ndarray, squeeze: bool) -> np.ndarray:
@@ -121,11 +126,16 @@ def _winding(areas: np.ndarray) -> np.ndarray:
 def place_samples(samples: pd.DataFrame) -> pd.DataFrame:
     """Lay the series side by side: `panel` numbers them, and `offset` runs from 0 to 1 in each.
 
-    Samples with no time axis share a panel, in their own order.
+    Series are in order of name. Samples with no time axis share a last panel, in their own order.
     """
     timed = samples["time"].notna()
     label = samples["series"].astype(object).where(timed, NO_TIME)
     clock = samples["time"].where(timed, (~timed).cumsum())
     low, high = (clock.groupby(label).transform(end) for end in ("min", "max"))
     offset = ((clock - low) / (high - low)).fillna(0.5)
-    return samples.assign(label=label, panel=pd.factorize(label)[0], offset=offset)
+    names = sorted(set(label), key=lambda name: (name == NO_TIME, natural_key(str(name)), name))
+    return samples.assign(label=label, panel=pd.Index(names).get_indexer(label), offset=offset)
+
+
+def panel_names(placed: pd.DataFrame) -> list[str]:
+    return placed.groupby("panel")["label"].first().tolist()

@@ -1,15 +1,14 @@
 """A paragraph for a paper's methods section, from what the result records."""
 
-from typing import Any
-
 from grn.data_loaders.errors import counted
+from grn.output.labels import TIMINGS, in_words, labelled
 from grn.result import RULES, Result
 from grn.settings import METHODS
 
-_DESIGNS = {
-    "kinetic": "Each gene's level was modelled as a first-order kinetic response to nonlinear "
-    "functions of its candidate regulators' levels",
-    "lagged": "Each gene's level was regressed on its candidate regulators' earlier levels",
+_TRANSFORMS = {
+    "square root": "Levels were square-root transformed.",
+    "variance-stabilising": "Counts were normalised by median-of-ratios size factors and given a "
+    "variance-stabilising transform.",
 }
 _METHODS = {
     "mc3": "Bayesian model averaging over subsets of regulators (Markov chain Monte Carlo model "
@@ -27,46 +26,79 @@ def methods_paragraph(result: Result) -> str:
     if "method" not in settings:
         return "This result was read from a list of edges, which does not record how it was made."
     program = f"grn {settings.get('version', '')}".strip()
-    design = _DESIGNS.get(settings.get("design", ""), "Each gene was regressed on its candidates")
-    method = _METHODS.get(settings["method"], settings["method"])
+    grouped = ", in the groups that were given" if "group" in result.edges else ""
+    others = labelled({k: v for k, v in settings.items() if k not in _TOLD_IN_WORDS})
     sentences = [
         f"A gene regulatory network was inferred with {program} from {_data(result)}.",
-        f"{design}, and regulators were ranked by {method}.",
+        _TRANSFORMS.get(str(result.chosen.get("transform")), ""),
+        *_model(result),
+        f"Regulators were ranked by {_METHODS.get(settings['method'], 'score')}{grouped}.",
+        *_prior_odds(result),
+        _selection(result),
+        f"Other settings: {', '.join(map(' '.join, others.items()))}." if others else "",
     ]
-    if chosen := _listed(result.chosen):
-        sentences.append(f"The following were chosen from the data: {chosen}.")
-    sentences.append(_selection(result))
-    if others := _listed({k: v for k, v in settings.items() if k not in _TOLD_IN_WORDS}):
-        sentences.append(f"The other settings were: {others}.")
-    return " ".join(sentences)
-
-
-def in_words(value: Any) -> str:
-    """A setting's value, for people to read."""
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, dict):
-        return f"({_listed(value)})"
-    if isinstance(value, list | tuple):
-        return ", ".join(map(in_words, value)) if len(value) <= 10 else f"{len(value):,} values"
-    if isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
-    return "none" if value is None else str(value)
-
-
-def _listed(values: dict[str, Any]) -> str:
-    given = {name: value for name, value in values.items() if value is not None}
-    return "; ".join(f"{name.replace('_', ' ')} {in_words(value)}" for name, value in given.items())
+    return " ".join(filter(None, sentences))
 
 
 def _data(result: Result) -> str:
     text, samples = f"the expression of {counted(len(result.genes), 'gene')}", result.samples
     if samples.empty:
         return text
-    timed = samples["time"].notna()
-    parts = [f"{samples.loc[timed, 'series'].nunique():,} time series"] if timed.any() else []
-    parts += [] if timed.all() else [f"{counted(int((~timed).sum()), 'sample')} with no time axis"]
-    return f"{text} in {counted(len(samples), 'sample')} ({' and '.join(parts)})"
+    timed, text = samples["time"].notna(), f"{text} in {counted(len(samples), 'sample')}"
+    if not timed.any():
+        return f"{text} with no time axis"
+    untimed = "" if timed.all() else f" and {counted(int((~timed).sum()), 'sample')} with no time"
+    return f"{text} ({samples.loc[timed, 'series'].nunique():,} time series{untimed})"
+
+
+def _model(result: Result) -> list[str]:
+    chosen = result.chosen
+    if result.settings.get("design") == "lagged":
+        return [
+            "Each gene's level was regressed on the earlier levels of its candidate regulators "
+            "and of itself."
+        ]
+    drive = "a sum of linear or Hill functions of its candidate regulators' levels"
+    if "half_life" not in chosen:
+        return [f"Each gene's level was modelled as {drive} in the same sample."]
+    if chosen["half_life"]:
+        half_life = f"half-life {in_words(chosen['half_life'])} in the data's unit of time"
+        drive = f"a first-order kinetic response ({half_life}) to {drive}"
+    sentences = [
+        f"Each gene's level was modelled as {drive}, with autocorrelated biological noise and "
+        "independent measurement error.",
+        f"Targets followed their regulators {TIMINGS.get(str(chosen.get('timing')), 'in time')}.",
+    ]
+    if chosen.get("push_window"):
+        sentences.append(
+            "In each series, any gene could also be driven by an unknown stimulus for the first "
+            f"{in_words(chosen['push_window'])} units of time."
+        )
+    return [*sentences, "The timing and the noise model were chosen from the data."]
+
+
+def _prior_odds(result: Result) -> list[str]:
+    """What, besides a target's own regression, moved the odds of its edges."""
+    chosen, method = result.chosen, METHODS.get(result.settings["method"])
+    hidden, sentences = chosen.get("hidden_factor_share", 0), []
+    shares = method is not None and method.shares_evidence
+    if shares and result.settings.get("design") == "kinetic" and hidden != 1:
+        sentences.append(
+            "A regulator's prior odds rose with the number of other targets that it explained."
+        )
+    if hidden:
+        sentences.append(
+            "Because hidden factors moved many genes together, the likelihood was tempered and a "
+            "ridge regression on all regulators informed the prior odds."
+        )
+    if "prior_trust" in chosen:
+        sentences.append(
+            "A prior network added to the log odds of its edges, by a weight learned from the data "
+            f"({in_words(chosen['prior_trust'])} for a sure edge)."
+        )
+    if "evidence" in result.edges and "knockout" in str(set(result.edges["evidence"])):
+        sentences.append("Responses to knockouts or knockdowns informed the prior odds.")
+    return sentences
 
 
 def _selection(result: Result) -> str:
@@ -78,10 +110,10 @@ def _selection(result: Result) -> str:
         if "q_value" in result.edges and result.edges["q_value"].isna().all():
             return "No false discovery rate could be estimated, so no edge was selected."
         return (
-            "False discovery rates were estimated with decoy regulators, and a rate of "
-            f"{settings['fdr']:g} selected {kept}."
+            "Decoy regulators competed with the real ones and gave q-values, and a false "
+            f"discovery rate of {settings['fdr']} selected {kept}."
         )
     if settings.get("threshold") is not None and settings["method"] in METHODS:
         measure = METHODS[settings["method"]].threshold_on
-        return f"A threshold of {settings['threshold']:g} on the {measure} selected {kept}."
+        return f"A threshold of {settings['threshold']} on the {measure} selected {kept}."
     return f"The best {kept} by score made up the network."

@@ -15,13 +15,15 @@ from plotly.offline import get_plotlyjs
 
 from grn.output.files import FilePath, atomic_write, check_outputs
 from grn.output.graphs import interactions
+from grn.output.labels import in_words, label, labelled
 from grn.output.layout import COLOURS, LEGEND
-from grn.output.methods_text import in_words, methods_paragraph
+from grn.output.methods_text import methods_paragraph
 from grn.output.report_data import course_data, report_data
 from grn.output.saved import Source, load_result
 from grn.ranking import Table, rank_against
 from grn.result import Result
 from grn.scoring import measure
+from grn.summary import NOTE
 from grn.version import __version__
 
 MAX_BYTES = 19_500_000
@@ -39,7 +41,7 @@ def write_report(network: Source, path: FilePath, gold: Table | None = None) -> 
     scripts = [get_plotlyjs(), "\n".join(map(_asset, _SCRIPTS))]
 
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters |= {"words": in_words, "count": "{:,}".format}
+    environment.filters |= {"words": in_words, "labelled": labelled, "count": "{:,}".format}
     template = environment.from_string(_asset("report.html"))
     parts = {
         **_sections(result),
@@ -75,19 +77,24 @@ def _sections(result: Result) -> dict[str, Any]:
     selected = result.selected.assign(kind=interactions(result.selected))
     groups = None if result.groups is None else result.groups[result.groups["selected"]]
     diagnostics = result.targets.select_dtypes("number").replace([np.inf, -np.inf], np.nan)
+    read, *remarks = result.data_summary.split(f"\n{NOTE}")
+    sizes = result.credible_sets["set"].value_counts()
     return {
         "result": result,
+        "read": read,
+        "notes": list(dict.fromkeys([*remarks, *result.notes])),
         "version": __version__,
         "selected": len(selected),
         "regulators": selected["regulator"].nunique(),
         "targets": selected["target"].nunique(),
         "undecided": int((selected["kind"] == "associates").sum()),
-        "sets": result.credible_sets["set"].nunique(),
+        "sets": len(sizes),
+        "open_sets": int((sizes > 1).sum()),
         "hubs": _hubs(selected, result),
         "groups": groups,
         "group_rows": GROUP_ROWS,
         "diagnostics": {
-            name: np.percentile(column.dropna(), [0, 50, 100]).tolist()
+            label(str(name)): np.percentile(column.dropna(), [0, 50, 100]).tolist()
             for name, column in diagnostics.items()
             if column.notna().any()
         },

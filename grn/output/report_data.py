@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from grn.output.labels import COLUMNS
 from grn.output.layout import (
     CLUSTERS,
     COLOURS,
     FREE_GENES,
     LEGEND,
+    PANELS,
     drawn_edges,
+    panel_names,
     place_genes,
     place_samples,
 )
@@ -20,6 +23,7 @@ from grn.result import Result
 
 TABLE_CELLS = 400_000
 DRAWN_EDGES = 4_000
+LEADS = 30  # edges drawn where none is selected
 SET_MEMBERS = 10_000
 CURVE_POINTS = 400
 LEVELS = 255  # a course is drawn from one byte a value: 0 is missing, and 1 to 255 span its range
@@ -38,7 +42,7 @@ def report_data(result: Result, ranking: Ranking | None) -> dict[str, Any]:
         listed["in_gold"] = listed["in_gold"].map({True: "true", False: "false"})
     drawn = np.flatnonzero(listed["selected"])[:DRAWN_EDGES]
     if not len(drawn):  # show the best of the ranking, and say that none is selected
-        drawn = np.flatnonzero(listed["score"] != 0)[: min(len(genes), 100)]
+        drawn = np.flatnonzero(listed["score"] != 0)[: min(len(genes), LEADS)]
     places = place_genes(listed.iloc[drawn])
     sets = result.credible_sets
     sets = sets[sets["set"].isin(sets["set"].unique()[:SET_MEMBERS])]
@@ -54,13 +58,15 @@ def report_data(result: Result, ranking: Ranking | None) -> dict[str, Any]:
         "hubs": CLUSTERS,
         "free": FREE_GENES,
         "sets": _columns(sets, genes),
-        "panels": samples["label"].unique().tolist(),
+        "panels": panel_names(samples),
+        "panels_shown": PANELS,
         "samples": {name: samples[name].tolist() for name in ("panel", "time")},
         "discoveries": _discoveries(result.edges),
         "accuracy": None if ranking is None else _accuracy(ranking),
         "fdr": result.settings.get("fdr"),
         "colours": COLOURS,
         "legend": LEGEND,
+        "columns": COLUMNS,
     }
 
 

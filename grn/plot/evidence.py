@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator
 
 from grn.data_loaders.errors import InputError
 from grn.output.graphs import interactions
-from grn.output.layout import COLOURS, LEGEND, NO_TIME, place_samples
+from grn.output.layout import COLOURS, LEGEND, NO_TIME, PANELS, panel_names, place_samples
 from grn.output.saved import Source, load_result
 from grn.plot.style import BLUE, GREY, INK, ORANGE, PALE, axes, plain, title
 from grn.result import SAVE_WHOLE, Result
 
 MAX_REGULATORS = 4
-MAX_SERIES = 10
 FIT_COLOUR = "#009e73"
 
 
@@ -30,15 +30,17 @@ def courses(
     """Draw a target's observed and fitted course above its regulators', series side by side.
 
     The defaults are the target of the best edge, its best four selected regulators (or its best
-    candidate), and the first ten series. Each gene has a lane and a scale of its own.
+    candidate), and the first twelve series. Each gene has a lane and a scale of its own. Samples
+    with no time are in order of the first regulator's level, which shows the response to it.
     """
     result = load_result(result)
     if not result.observed.size:
         raise InputError(f"This result holds no expression values. {SAVE_WHOLE}")
     target = _target(result, target)
     column = result.gene_index(target)
-    samples, shown = _samples(result, series)
     lanes = _lanes(result, target, regulators)
+    leader = next(iter(lanes), target)
+    samples, shown = _samples(result, series, leader)
     ax = axes(ax, (10, 2.2 + 1.1 * len(lanes)))
 
     observed = result.observed[samples.index, column]
@@ -56,12 +58,13 @@ def courses(
     panels = samples.groupby("panel")
     for panel in range(0, panels.ngroups, 2):
         ax.axvspan(panel, panel + 1, color=PALE, linewidth=0, zorder=0)
-    ticks = [_panel_name(each) for _, each in panels]
+    ticks = [_panel_name(each, leader) for _, each in panels]
     ax.set_xticks(np.arange(len(ticks)) + 0.5, [plain(tick) for tick in ticks], size=8)
-    if max(len(label) for label in samples["label"]) * len(ticks) > 110:
+    if max(len(label) for label in samples["label"]) * len(ticks) > 135:
         ax.tick_params(axis="x", labelrotation=90)
     ax.set_yticks(0.5 - np.arange(len(names)), [plain(name) for name in names], size=9)
     ax.set(xlim=(0, len(ticks)), ylim=(1 - len(names), 1), xlabel=f"series and times{shown}")
+    ax.set_ylabel("level on the modelled scale", color=GREY, size=9)
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     handles = [
@@ -87,6 +90,9 @@ def path(result: Source, target: str | None = None, *, ax: Axes | None = None) -
     ax.fill_between(penalty, density, color=BLUE, alpha=0.2, linewidth=0)
     ax.plot(penalty, density, color=BLUE)
     ax.set(xlabel=r"penalty $\lambda$", xscale="log", ylim=(0, None))
+    ax.xaxis.set_major_locator(LogLocator(subs=(1, 3)))  # the default's labels run together
+    ax.xaxis.set_major_formatter("{x:g}")
+    ax.tick_params(axis="x", which="minor", labelbottom=False)
     ax.set_ylabel(r"posterior density of log $\lambda$", color=BLUE)
     sizes = ax.twinx()
     sizes.plot(penalty, curves["path_size"], color=ORANGE, drawstyle="steps-mid", linewidth=1)
@@ -143,14 +149,16 @@ def _curves(result: Result, target: str | None, name: str, method: str) -> tuple
     return target, {name: values[row] for name, values in result.curves.items()}
 
 
-def _samples(result: Result, series: Sequence[str]) -> tuple[pd.DataFrame, str]:
+def _samples(result: Result, series: Sequence[str], leader: str) -> tuple[pd.DataFrame, str]:
     """Return the samples to draw, indexed by their rows, and a remark on any left out."""
-    samples = place_samples(result.samples.reset_index(drop=True))
-    names = list(samples["label"].unique())
+    levels = result.observed[:, result.gene_index(leader)]
+    order = np.argsort(np.where(result.samples["time"].isna(), levels, -np.inf), kind="stable")
+    samples = place_samples(result.samples.reset_index(drop=True).iloc[order])
+    names = panel_names(samples)
     wanted = [series] if isinstance(series, str) else [str(name) for name in series]
     if unknown := [name for name in wanted if name not in names]:
         raise InputError(f"There is no series {unknown[0]!r}. Some are: {', '.join(names[:5])}.")
-    samples = place_samples(samples[samples["label"].isin(wanted or names[:MAX_SERIES])])
+    samples = place_samples(samples[samples["label"].isin(wanted or names[:PANELS])])
     count = samples["panel"].nunique()
     return samples, f" ({count} of {len(names)} series)" if count < len(names) else ""
 
@@ -194,6 +202,7 @@ def _lane(
     ax.axhline(-number, color="#d9dee3", linewidth=0.8)
 
 
-def _panel_name(samples: pd.DataFrame) -> str:
+def _panel_name(samples: pd.DataFrame, leader: str) -> str:
     label, times = samples["label"].iloc[0], samples["time"]
-    return NO_TIME if times.isna().all() else f"{label}\n{times.min():g} to {times.max():g}"
+    span = f"by {leader}" if label == NO_TIME else f"{times.min():g} to {times.max():g}"
+    return f"{label}\n{span}"

@@ -9,7 +9,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 
-from grn.output.layout import CLUSTERS, COLOURS, LEGEND, drawn_edges, place_genes
+from grn.data_loaders.errors import counted
+from grn.output.layout import CLUSTERS, COLOURS, FREE_GENES, LEGEND, drawn_edges, place_genes
 from grn.output.saved import Source, load_result
 from grn.plot.style import GREY, INK, axes, plain, title
 
@@ -23,21 +24,21 @@ def network(
     gene: str | None = None,
     *,
     steps: int = 1,
-    labels: int = 60,
+    labels: int | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw the selected edges, or those among the genes within `steps` edges of `gene`.
 
     A gene's size shows how many targets it has. Up to `labels` genes are named, hubs first, as far
-    as their names do not collide. In a large network, targets gather around their nearest hub, and
-    each takes the colour of its best edge.
+    as their names do not collide: by default all of a small network, and the hubs of a large one.
+    There, targets gather around their nearest hub, and each takes the colour of its best edge.
     """
     result = load_result(result)
     edges, heading = drawn_edges(result.selected), ""
     if gene is not None:
         result.gene_index(gene)
         edges, heading = _neighbourhood(edges, gene, steps), f"Around {gene}: "
-    count = f"{len(edges):,} selected edges"
+    count = counted(len(edges), "selected edge")
     if len(edges) > MAX_EDGES:
         edges, count = edges.head(MAX_EDGES), f"the best {MAX_EDGES:,} of {count}"
     ax = axes(ax, (8, 8))
@@ -45,7 +46,8 @@ def network(
     genes = place_genes(edges)
     title(ax, f"{heading}{len(genes):,} of {len(result.genes):,} genes, {count}")
     if edges.empty:
-        advice = "No edge is selected.\nSelect with top, threshold or a higher fdr."
+        own = "" if gene is None else " of this gene"
+        advice = f"No edge{own} is selected.\nSelect with top, threshold or a higher fdr."
         ax.text(0.5, 0.5, advice, ha="center", color=GREY, transform=ax.transAxes)
         return ax
 
@@ -74,6 +76,8 @@ def network(
         if (edges["kind"] == kind).any()
     ]
     ax.legend(handles=handles, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=4, frameon=False)
+    if labels is None:
+        labels = FREE_GENES if len(genes) <= FREE_GENES else CLUSTERS
     _name(ax, genes.iloc[np.argsort(genes.index != gene, kind="stable")].head(labels))
     return ax
 

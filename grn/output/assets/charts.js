@@ -1,8 +1,8 @@
 // The small charts of diagnostics and accuracy.
 
-function chart(id, traces, across, up, shapes = []) {
+function chart(id, traces, across, up, shapes = [], upward = {}) {
   const axis = (text) => ({ title: { text }, gridcolor: "#eef1f4", zerolinecolor: "#c3cbd4", rangemode: "tozero" });
-  draw(id, traces, { xaxis: axis(across), yaxis: axis(up), shapes, bargap: 0.08 });
+  draw(id, traces, { xaxis: axis(across), yaxis: { ...axis(up), ...upward }, shapes, bargap: 0.08 });
 }
 
 const curve = (points, shape) => ({ ...points, mode: "lines", line: { color: colours.activates, shape } });
@@ -21,7 +21,9 @@ if (shares.length) {
 if (data.discoveries) {
   const cut = { x0: data.fdr, x1: data.fdr, yref: "paper", y0: 0, y1: 1 };
   const shapes = data.fdr ? [guide(cut, "")] : [];
-  chart("discoveries", [curve(data.discoveries, "hv")], "false discovery rate", "edges selected", shapes);
+  // High rates let in thousands of edges, which would flatten the part that matters.
+  const upward = data.discoveries.y.at(-1) > 200 ? { type: "log", dtick: 1 } : {};
+  chart("discoveries", [curve(data.discoveries, "hv")], "false discovery rate", "edges selected", shapes, upward);
 }
 if (data.accuracy) {
   const { precision, roc, chance } = data.accuracy;

@@ -5,7 +5,7 @@ const levels = atob(courses.levels);
 const courseRow = new Map(courses.genes.map((gene, row) => [gene, row]));
 const samples = data.samples.time.map((time, at) => ({ at, time, panel: data.samples.panel[at] }));
 const panels = [...groupBy(samples, (sample) => sample.panel).values()];
-const PANELS_SHOWN = 10;
+panels.sort(([one], [two]) => one.panel - two.panel);
 const SET_LANES = 4;
 let shownEdge = null;
 
@@ -34,7 +34,9 @@ function courseTraces(gene, panel, isTarget, colour) {
 
 function drawCourses(lanes, colour) {
   const [first, last] = byId("series").value.split(" ").map(Number);
-  const shown = panels.slice(first, last);
+  // Samples with no time go in order of the regulator's level, which shows the response to it.
+  const level = (sample) => (sample.time === null ? courseValue(lanes[1], sample, 0) : 0);
+  const shown = panels.slice(first, last).map((panel) => [...panel].sort((a, b) => level(a) - level(b)));
   const traces = [];
   const layout = {
     height: 90 + 135 * lanes.length,
@@ -81,6 +83,8 @@ function showEdge(edge) {
     edge.kind === "associates" && "The data do not decide which of the two regulates the other.",
     rivals.length && `It shares credible set ${set[0].set} with ${names}${rivals.length > 20 ? ", …" : "."}`,
     explained !== null && `The target's whole model explains ${Math.round(100 * explained)}% of its variance.`,
+    drawable && "Levels are on the modelled scale.",
+    drawable && samples.at(-1).time === null && `Samples with no time are in order of ${genes[edge.regulator]}'s level.`,
     !samples.length && "This result holds no time courses; a .grn file keeps them.",
     samples.length && !drawable && "These courses did not fit in the report; grn plot --kind courses draws them.",
   ].filter(Boolean).join(" ");
@@ -94,8 +98,8 @@ function goToEdge(edge) {
   byId("evidence").scrollIntoView({ block: "nearest" });
 }
 
-for (let first = 0; first < panels.length; first += PANELS_SHOWN) {
-  const last = Math.min(first + PANELS_SHOWN, panels.length);
+for (let first = 0; first < panels.length; first += data.panels_shown) {
+  const last = Math.min(first + data.panels_shown, panels.length);
   byId("series").add(new Option(`Series ${first + 1} to ${last} of ${panels.length}`, `${first} ${last}`));
 }
 data.panels.forEach((name, at) => byId("series").add(new Option(name, `${at} ${at + 1}`)));

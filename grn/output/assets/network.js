@@ -4,10 +4,21 @@ const ARROW_EDGES = 400; // more arrowheads than this hide the drawing
 const NEIGHBOURS = 60;
 const NAMED = 40;
 
-function edgeTraces(links, place) {
+// Two genes that regulate each other get two lines, side by side. Returns an edge's two ends.
+function endsOf(links, place, pixels) {
+  const pairs = new Set(links.map((edge) => `${edge.regulator} ${edge.target}`));
+  return (edge) => {
+    const [from, to] = [place.get(edge.regulator), place.get(edge.target)];
+    const apart = pairs.has(`${edge.target} ${edge.regulator}`) ? 3.5 / pixels : 0;
+    const angle = Math.atan2(to.y - from.y, to.x - from.x);
+    return [from, to].map(({ x, y, size }) => ({ x: x - apart * Math.sin(angle), y: y + apart * Math.cos(angle), size }));
+  };
+}
+
+function edgeTraces(links, ends) {
   const few = links.length <= ARROW_EDGES;
   const length = (edge) => {
-    const [from, to] = [place.get(edge.regulator), place.get(edge.target)];
+    const [from, to] = ends(edge);
     return Math.hypot(from.x - to.x, from.y - to.y);
   };
   // Among many edges the long ones fade, so that each hub's own targets stand out.
@@ -16,16 +27,17 @@ function edgeTraces(links, place) {
   return [...groups.values()].map((group) => {
     const { kind } = group[0];
     const faint = length(group[0]) > long;
-    const along = (key) => group.flatMap((e) => [place.get(e.regulator)[key], place.get(e.target)[key], null]);
+    const along = (key) => group.flatMap((e) => [...ends(e).map((end) => end[key]), null]);
     const color = colours[kind];
     return {
       x: along("x"),
       y: along("y"),
       name: legend[kind],
       legendgroup: kind,
+      legendrank: Object.keys(legend).indexOf(kind),
       showlegend: !faint || !groups.has(`${kind} false`),
       hoverinfo: "skip",
-      opacity: few ? 0.9 : faint ? 0.1 : 0.6,
+      opacity: !group[0].selected ? 0.35 : few ? 0.9 : faint ? 0.1 : 0.6,
       mode: few && kind !== "associates" ? "lines+markers" : "lines",
       line: { color, width: few ? 1.3 : 0.7, dash: kind === "associates" ? "dot" : "solid" },
       marker: {
@@ -41,8 +53,8 @@ function edgeTraces(links, place) {
 }
 
 // Invisible points halfway along the edges, since Plotly's lines take no clicks.
-function edgeHandles(links, place) {
-  const middle = (key) => links.map((e) => 0.45 * place.get(e.regulator)[key] + 0.55 * place.get(e.target)[key]);
+function edgeHandles(links, ends) {
+  const middle = (key) => links.map((e) => 0.45 * ends(e)[0][key] + 0.55 * ends(e)[1][key]);
   return {
     x: middle("x"),
     y: middle("y"),
@@ -108,7 +120,8 @@ function drawNetwork(nodes, links, centre) {
     marker: { size: nodes.map((n) => n.size), color: nodes.map(fill), opacity, line: { width: 0 } },
     showlegend: false,
   };
-  const handles = links.length <= ARROW_EDGES ? [edgeHandles(links, place)] : [];
+  const ends = endsOf(links, place, pixels);
+  const handles = links.length <= ARROW_EDGES ? [edgeHandles(links, ends)] : [];
   const layout = {
     xaxis: { visible: false },
     yaxis: { visible: false, scaleanchor: "x" },
@@ -119,7 +132,7 @@ function drawNetwork(nodes, links, centre) {
     showlegend: true,
     legend: { orientation: "h", x: 0.5, xanchor: "center", y: 0, yanchor: "top" },
   };
-  const traces = [...edgeTraces(links, place), ...handles, dots];
+  const traces = [...edgeTraces(links, ends), ...handles, dots];
   byId("whole").hidden = centre === undefined;
   return draw("network", traces, layout, ["pan2d", "zoom2d", "zoomIn2d", "zoomOut2d"]);
 }

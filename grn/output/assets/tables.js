@@ -8,7 +8,8 @@ function cellText(name, value) {
   if (name === "regulator" || name === "target") return genes[value];
   if (name === "kind") return `${signs[value]} ${legend[value]}`;
   if (typeof value === "boolean") return value ? "yes" : "no";
-  return String(value);
+  const tiny = typeof value === "number" && value !== 0 && Math.abs(value) < 1e-3;
+  return tiny ? value.toExponential(1) : String(value);
 }
 
 // Returns a function that shows rows in the table.
@@ -59,6 +60,7 @@ function pagedTable(id, names, choose) {
   for (const name of names) {
     const head = heads.appendChild(document.createElement("th"));
     head.textContent = name === "kind" ? "interaction" : name.replaceAll("_", " ");
+    head.title = data.columns[name] ?? "";
     onChoose(head, () => {
       order = { name, sign: order?.name === name ? -order.sign : 1 };
       for (const other of heads.cells) other.removeAttribute("aria-sort");
@@ -95,14 +97,16 @@ filterEdges();
 
 if (byId("sets")) {
   const member = ({ regulator, probability }) => `${genes[regulator]} (${probability?.toFixed(2)})`;
+  const chosen = groupBy(edges.filter((edge) => edge.selected), (edge) => edge.credible_set);
   const rows = sets.map((members) => ({
     ...members[0],
     size: members.length,
     one_of: members.map(member).join(", "),
+    selected_edges: (chosen.get(members[0].set) ?? []).map((edge) => genes[edge.regulator]).join(", "),
   }));
   // Sets of several regulators come first: they are what the table of edges cannot show.
   rows.sort((one, two) => (two.size > 1) - (one.size > 1));
-  pagedTable("sets", ["set", "target", "one_of", "size", "coverage"], ({ regulator, target }) => {
+  pagedTable("sets", ["set", "target", "one_of", "size", "coverage", "selected_edges"], ({ regulator, target }) => {
     const edge = edges.find((each) => each.regulator === regulator && each.target === target);
     goToEdge(edge ?? { regulator, target, kind: "regulates", selected: false });
   })(rows);

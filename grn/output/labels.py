@@ -1,0 +1,65 @@
+"""Plain words for what a result records under short names."""
+
+from typing import Any
+
+# Settings, choices and diagnostics. A name that is not here is shown with spaces for underscores.
+LABELS = {
+    "fdr": "false discovery rate",
+    "top": "number of edges to select",
+    "seed": "random seed",
+    "steps": "length of a chain",
+    "burn_in": "burn-in",
+    "transform": "transform of the levels",
+    "timing": "a target follows its regulators",
+    "half_life": "half-life of a response, in the data's unit of time",
+    "push_window": "outside stimuli last from a series' start for",
+    "noise_memory": "correlation of biological noise over one time step",
+    "measurement_share": "share of the noise that is measurement error",
+    "effective_samples": "independent samples that the data are worth",
+    "hidden_factor_share": "sway of hidden factors, from 0 to 1",
+    "prior_trust": "trust in the prior, in log odds for a sure edge",
+    "explained": "share of variance explained",
+    "monte_carlo_error": "Monte Carlo error",
+    "chains": "chains run",
+    "lambda": "lasso penalty",
+    "sigma": "noise, as a standard deviation",
+    "model_size": "variables in the model",
+    "effective_sample_size": "effective draws of the chain",
+}
+TIMINGS = {
+    "lagged": "with a smooth delay, as through a protein",
+    "previous sample": "as they were one sample earlier",
+    "same-time": "with no delay that the samples could show",
+}
+# The columns of the edge table, explained under the pointer.
+COLUMNS = {
+    "score": "Ranks the edges; higher is better.",
+    "effect": "The target's change, on the modelled scale, for one standard deviation of the "
+    "regulator.",
+    "probability": "The posterior probability of the edge. It is not an error rate.",
+    "q_value": "The lowest false discovery rate that selects the edge.",
+    "importance": "How surely the regulator's group outweighs the pseudo variable.",
+    "member_importance": "The same for the regulator within its group.",
+    "credible_set": "The number of the credible set that holds the regulator.",
+    "in_gold": "Whether the gold standard has the edge; empty where it does not judge the pair.",
+}
+
+
+def label(name: str) -> str:
+    return LABELS.get(name, name.replace("_", " "))
+
+
+def in_words(value: Any) -> str:
+    """A recorded value, for people to read."""
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+    return ", ".join(map(in_words, value)) if isinstance(value, list) else str(value)
+
+
+def labelled(values: dict[str, Any]) -> dict[str, str]:
+    """Settings or choices, for people to read."""
+    return {
+        label(name): TIMINGS.get(str(value), str(value)) if name == "timing" else in_words(value)
+        for name, value in values.items()
+        if value is not None
+    }
