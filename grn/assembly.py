@@ -18,7 +18,11 @@ CLEAR_EVIDENCE = 1.0  # log odds from one source, for it to be named as support
 
 
 def assemble(
-    course: TimeCourse, candidates: Candidates, model: Model, final: Arrays, decoys: Floats | None
+    course: TimeCourse,
+    candidates: Candidates,
+    model: Model,
+    final: Arrays,
+    decoys: error_rates.DecoyScores | None,
 ) -> Network:
     names, job, levels = np.array(course.genes, dtype=object), model.job, model.design.levels
     rows, slots = np.nonzero(final["score"] >= 0)
@@ -36,9 +40,9 @@ def assemble(
         if decoys is None
         else error_rates.q_values(score, decoys, extra.get("probability"))
     )
-    edges |= _provenance(model, candidates, places, targets, extra.get("probability"))
+    edges |= _provenance(model, candidates, places, targets)
     tables: dict[str, Any] = {}
-    if sets is not None:
+    if sets is not None and coverage is not None:
         edges["credible_set"] = _numbered(sets, at[0])
         members = np.flatnonzero(sets)
         members = members[np.argsort(edges["credible_set"][members], kind="stable")]
@@ -59,12 +63,15 @@ def assemble(
         terms = curves["density_terms"].astype(int)
         curves["density_terms"] = np.where(terms < 0, -1, job.knowledge.regulators[terms])
     series = np.array([*course.series_names, ""], dtype=object)[course.series]
-    observed = levels.samples * levels.spread + levels.centre
+    own = levels.perturbed[:, None] == np.arange(len(names))
+    observed = (
+        np.where(own, levels.imposed[:, None], levels.samples) * levels.spread + levels.centre
+    )
     return Network(
         edges=pd.DataFrame(edges, copy=False),
         genes=course.genes,
         targets=pd.DataFrame(_named("target.", final), pd.Index(names[job.targets], name="target")),
-        chosen=chosen(model, candidates),
+        chosen=_chosen(model, candidates),
         samples=pd.DataFrame(
             {"sample": course.sample_names, "series": series, "time": course.times}
         ),
@@ -75,7 +82,7 @@ def assemble(
     )
 
 
-def chosen(model: Model, candidates: Candidates) -> dict[str, Any]:
+def _chosen(model: Model, candidates: Candidates) -> dict[str, Any]:
     """What the run learned from the evidence, with times in the user's unit."""
     levels, kinetics = model.design.levels, model.design.kinetics
     choices: dict[str, Any] = {}
@@ -107,9 +114,7 @@ def _numbered(sets: Floats, rows: Ints) -> Ints:
     return numbers
 
 
-def _provenance(
-    model: Model, candidates: Candidates, places: Ints, targets: Ints, probability: Floats | None
-) -> Arrays:
+def _provenance(model: Model, candidates: Candidates, places: Ints, targets: Ints) -> Arrays:
     """Whether the data decided each edge's direction, and which evidence supports it."""
     knowledge, kinetics = model.job.knowledge, model.design.kinetics
     count = len(knowledge.regulators)

@@ -5,11 +5,10 @@ import os
 from dataclasses import asdict, fields, replace
 from typing import Any
 
-import numpy as np
-
 from grn import error_rates, priors, rounds
+from grn.arrays import Ints
 from grn.assembly import assemble
-from grn.candidates import resolve
+from grn.candidates import Candidates, resolve
 from grn.checks import check_run, usable_targets
 from grn.design.decoys import shuffler_for
 from grn.design.levels import levels_of
@@ -18,8 +17,10 @@ from grn.execution.runner import Runner, open_runner
 from grn.inputs import read_expression
 from grn.model import Model, prepare
 from grn.network import Network
+from grn.remarks import choices, outcome
 from grn.settings import METHODS, Settings
 from grn.summary import describe
+from grn.timecourse import TimeCourse
 from grn.version import __version__
 
 log = logging.getLogger("grn")
@@ -48,75 +49,69 @@ def infer(
     `grn.settings.Settings` (method, design, lags, seed, fdr, ...) and of `grn.reading.Reading`
     (samples, scale, knockouts, ...), and have the names and defaults of `grn infer`'s.
     """
-    settings = Settings(
-        **{f.name: options.pop(f.name) for f in fields(Settings) if f.name in options}
-    )
+    names = [field.name for field in fields(Settings) if field.name in options]
+    settings = Settings(**{name: options.pop(name) for name in names})
     course = read_expression(data, **options)
     candidates = resolve(course, regulators=regulators, targets=targets, groups=groups, prior=prior)
     levels = levels_of(course, take_root=settings.design == "kinetic")
     knowledge = priors.gather(course, levels, candidates)
     responses = usable_targets(course, levels, candidates, knowledge)
-    notes = check_run(course, levels, candidates, settings, jobs)
+    cautions = check_run(course, levels, candidates, settings, jobs)
     log.info("%s", describe(course, candidates, short=True))
+    for note in (*course.notes, *candidates.notes, *cautions):
+        log.warning("%s", note)
 
-    shuffler = shuffler_for(levels, course.perturbed >= 0)
-    shares = METHODS[settings.method].shares_evidence and settings.design == "kinetic"
-    run = (
-        ""
-        if checkpoint is None
-        else fingerprint(
-            course.values,
-            course.series,
-            course.times,
-            course.perturbed,
-            course.genes,
-            course.scale,
-            knowledge,
-            responses,
-            candidates.groups,
-            settings.without_selection(),
-        )
-    )
+    shuffler = shuffler_for(levels)
+    run = "" if checkpoint is None else _fingerprint(course, candidates, settings)
     with open_runner(jobs, client, scheduler, checkpoint, run, progress) as runner:
-        draws = 0 if shuffler is None else error_rates.draws_for(len(responses))
-        runner.expect(len(responses) * (1 + draws + shares * SURVEYS))
-        model = prepare(
-            runner, levels, responses, knowledge, _group_numbers(candidates, knowledge), settings
-        )
-        hubs, state = _learn_hubs(runner, model) if shares else (None, None)
+        draws, challenged = error_rates.contests(len(responses), settings)
+        runner.expect(len(responses) * (1 + _surveys(settings)) + draws * len(challenged))
+        model = prepare(runner, levels, responses, knowledge, settings)
+        hubs, state = _learn_hubs(runner, model)
         final = rounds.run_round(runner, "final", rounds.conclude, model.job, hubs, state)
-        decoys = shuffler and error_rates.decoy_scores(runner, model, shuffler, hubs)
+        decoys = None
+        if shuffler is not None:
+            decoys = error_rates.decoy_scores(runner, model, shuffler, hubs, final.get("state"))
 
-    network = assemble(course, candidates, model, final, decoys).select(**settings.selection())
-    return replace(
-        network,
-        settings={
-            "version": __version__,
-            **{k: v for k, v in asdict(settings).items() if v is not None},
-            **network.settings,
-        },
+    given = {name: value for name, value in asdict(settings).items() if value is not None}
+    network = replace(
+        assemble(course, candidates, model, final, decoys),
+        settings={"version": __version__, **given},
         data_summary=describe(course, candidates),
-        notes=tuple(notes),
-    )
+        notes=tuple(cautions),
+    ).select(**settings.selection())
+    for remark in (*choices(network), *outcome(network)):
+        log.info("%s", remark)
+    return network
 
 
-def _learn_hubs(runner: Runner, model: Model):
+def _surveys(settings: Settings) -> int:
+    return SURVEYS * (METHODS[settings.method].shares_evidence and settings.design == "kinetic")
+
+
+def _learn_hubs(runner: Runner, model: Model) -> tuple[priors.Hubs | None, Ints | None]:
+    """Solve roughly, raise the odds of the regulators that many targets use, and repeat."""
     job, last = model.job, model.survey
-    exposures = job.knowledge.exposures(job.targets)
+    surveys = _surveys(job.settings)
+    # Under hidden factors the busiest regulators are the factors' proxies, and no true hubs.
     power = priors.HUB_POWER * (1 - model.design.hidden_share)
-    hubs = state = None
-    for number in range(SURVEYS if power else 0):
+    if not surveys or not power:
+        runner.expect(-surveys * len(job.targets))
+        return None, None
+    exposures, hubs = job.knowledge.exposures(job.targets), None
+    for number in range(surveys):
         if number or last is None:
+            state = None if last is None else last.get("state")
             last = rounds.run_round(runner, f"survey {number}", rounds.survey, job, hubs, state)
+        else:
+            runner.expect(-len(job.targets))
         hubs = priors.Hubs(last["totals"], exposures, last["places"], last["shares"], power)
-        state = last.get("state")
-    return hubs, state
+    return hubs, None if last is None else last.get("state")
 
 
-def _group_numbers(candidates, knowledge):
-    if candidates.groups is None:
-        return None
-    labels = np.arange(len(knowledge.place_of))
-    for genes in candidates.groups.values():
-        labels[genes] = genes[0]
-    return np.unique(labels[knowledge.regulators], return_inverse=True)[1]
+def _fingerprint(course: TimeCourse, candidates: Candidates, settings: Settings) -> str:
+    """Everything that decides the ranking, and none of the names of files or series."""
+    data = course.genes, course.values, course.series, course.times, course.perturbed, course.scale
+    prior = None if candidates.prior is None else candidates.prior.to_numpy(float)
+    lists = candidates.regulators, candidates.targets, candidates.allowed, candidates.groups
+    return fingerprint(data, lists, prior, settings.without_selection())

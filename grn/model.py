@@ -42,15 +42,13 @@ class Model:
     job: rounds.Job
     survey: Arrays | None  # a first round of the method itself, where the pilot fit was one
 
-    def build(self, paths: Paths) -> Problems:
-        return self.design.build(paths, self.job.targets[:1])
-
-    def dense_fit(self, *parts: Problems) -> factors.DenseFit | None:
+    def dense_fit(self, targets: Ints, *parts: Problems) -> factors.DenseFit | None:
+        """Of the first part's responses, on the regulators of all the parts."""
         if not self.design.hidden_share:
             return None
         regulators = np.vstack([factors.activities(part) for part in parts])
         heights = np.tile(self.design.levels.centre[self.paths.genes], len(parts))
-        own = self.job.knowledge.place_of[self.job.targets]
+        own = self.job.knowledge.place_of[targets]
         return factors.dense_fit(
             regulators, heights, parts[0].observed, own, self.design.hidden_share
         )
@@ -61,7 +59,6 @@ def prepare(
     levels: Levels,
     targets: Ints,
     knowledge: Knowledge,
-    groups: Ints | None,
     settings: Settings,
 ) -> Model:
     """Plan the design, then let a pilot fit by MC3 denoise the regulators and weigh the prior."""
@@ -94,7 +91,6 @@ def prepare(
         targets=targets,
         knowledge=knowledge,
         settings=settings,
-        groups=groups,
     )
     model = Model(design, paths, job, survey)
-    return replace(model, job=replace(job, dense=model.dense_fit(job.problems)))
+    return replace(model, job=replace(job, dense=model.dense_fit(targets, job.problems)))

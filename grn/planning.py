@@ -18,7 +18,7 @@ from grn.execution.runner import Runner
 from grn.priors import Knowledge
 from grn.settings import Settings
 
-PROBES = 32  # targets on which the choices are compared
+PROBES = (32, 96)  # the fewest and the most targets on which the choices are compared
 WINDOW_PROBES = 100
 SHORTEST, LONGEST = 0.25, 16.0  # half-lives, in median steps, about which the evidence is taken
 REFINEMENTS = 2  # of the window and the noise, each given the fit under the last
@@ -50,7 +50,8 @@ def plan(
     knowledge: Knowledge,
     settings: Settings,
 ) -> Kinetics:
-    trial = _Trial(levels, paths, _spread_over(targets, PROBES), knowledge, settings)
+    probes = rounds.spread_over(targets, int(np.clip(len(targets) // 6, *PROBES)))
+    trial = _Trial(levels, paths, probes, knowledge, settings)
     tried: dict[Kinetics, Arrays] = {}
 
     def evidence(*choices: Kinetics) -> list[float]:
@@ -62,7 +63,7 @@ def plan(
 
     best = Kinetics(SAME_TIME, 0.0)
     if levels.clock.has_time:
-        values = filled(levels, _spread_over(targets, WINDOW_PROBES))
+        values = filled(levels, rounds.spread_over(targets, WINDOW_PROBES))
         first = Kinetics(window=pushes.learn_window(values, levels, Noise()))
         for _ in range(REFINEMENTS):
             evidence(first)
@@ -130,10 +131,6 @@ def _choose_half_life(
 
 def _around(kinetics: Kinetics) -> list[Kinetics]:
     return [replace(kinetics, half_life=kinetics.half_life * factor) for factor in (0.5, 1, 2)]
-
-
-def _spread_over(targets: Ints, count: int) -> Ints:
-    return targets[np.linspace(0, len(targets) - 1, min(count, len(targets))).astype(int)]
 
 
 def _try(trial: _Trial, kinetics: Kinetics) -> Arrays:

@@ -15,7 +15,6 @@ HUB_PRIOR_COUNT = 0.12  # targets granted to every regulator before the data spe
 SMALL_NETWORK = 6.0  # over the number of targets, added to that: few targets make no great hubs
 HUB_POWER = 1.3  # above 1 because the data reveal only some of a hub's targets
 KNOCKOUT_WIDTH = 5.0  # of a responding gene's change, over the noise
-KNOCKOUT_WEIGHT = 1.0
 DEGREES = 5.0  # of freedom, of the Student t for such changes
 MOST_TRUST = 8.0
 
@@ -29,7 +28,7 @@ class Hubs(NamedTuple):
     shares: Floats  # ...and their part in the totals
     power: float
 
-    def of(self, targets: slice) -> Self:
+    def of(self, targets: slice | Ints) -> Self:
         return self._replace(places=self.places[targets], shares=self.shares[targets])
 
     def tilt(self, flat: float) -> Floats:
@@ -74,6 +73,7 @@ class Knowledge:
     trust: float = 0.0  # log odds for a prior edge of strength 1
     knocked: Ints  # the places of the regulators that were knocked out or down
     knockout_odds: Floats  # genes x knocked
+    groups: Ints | None = None  # the user's group of each regulator, numbered from 0
 
     def candidates(self, targets: Ints) -> Bools:
         """Targets x regulators: which edges may exist."""
@@ -124,7 +124,7 @@ def gather(course: TimeCourse, levels: Levels, candidates: Candidates) -> Knowle
         target: place_of[genes][place_of[genes] >= 0]
         for target, genes in (candidates.allowed or {}).items()
     }
-    choice = max(np.mean([len(own) for own in allowed.values()] or [len(regulators)]), 1)
+    choice = max(float(np.mean([len(own) for own in allowed.values()] or [len(regulators)])), 1)
     expected = min(EXPECTED_REGULATORS, choice / 4)
     knocked = np.intersect1d(course.perturbed, regulators)
     return Knowledge(
@@ -134,8 +134,18 @@ def gather(course: TimeCourse, levels: Levels, candidates: Candidates) -> Knowle
         flat=float(np.log(expected / (choice - expected))),
         prior=_prior_edges(candidates, place_of, levels.usable),
         knocked=place_of[knocked],
-        knockout_odds=knockout_odds(course.perturbed, levels, knocked),
+        knockout_odds=knockout_odds(levels, knocked),
+        groups=_group_numbers(candidates, len(course.genes), regulators),
     )
+
+
+def _group_numbers(candidates: Candidates, genes: int, regulators: Ints) -> Ints | None:
+    if candidates.groups is None:
+        return None
+    labels = np.arange(genes)  # a regulator in no group is a group of its own
+    for members in candidates.groups.values():
+        labels[members] = members[0]
+    return np.unique(labels[regulators], return_inverse=True)[1]
 
 
 def _prior_edges(candidates: Candidates, place_of: Ints, usable: Bools) -> PriorEdges:
@@ -155,7 +165,7 @@ def _prior_edges(candidates: Candidates, place_of: Ints, usable: Bools) -> Prior
     )
 
 
-def knockout_odds(perturbed: Ints, levels: Levels, knocked: Ints) -> Floats:
+def knockout_odds(levels: Levels, knocked: Ints) -> Floats:
     """Genes x knocked: the log Bayes factor that a gene responds, a wide t against a narrow one."""
     if len(knocked) == 0:
         return np.zeros((len(levels.usable), 0))
@@ -166,8 +176,8 @@ def knockout_odds(perturbed: Ints, levels: Levels, knocked: Ints) -> Floats:
     noise = np.sqrt((len(resting) * noise**2 + 4 * np.ma.median(noise) ** 2) / (len(resting) + 4))
     odds = []
     for gene in knocked:
-        samples = np.ma.masked_invalid(levels.samples[perturbed == gene])
+        samples = np.ma.masked_invalid(levels.samples[levels.perturbed == gene])
         squares = ((samples - centre) / (noise + 1e-6)).mean(axis=0) ** 2 * samples.count(axis=0)
         narrow, wide = (np.log1p(squares / DEGREES / w**2) for w in (1, KNOCKOUT_WIDTH))
         odds.append(((DEGREES + 1) / 2 * (narrow - wide) - np.log(KNOCKOUT_WIDTH)).filled(0))
-    return KNOCKOUT_WEIGHT * np.array(odds).T
+    return np.array(odds).T

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import NamedTuple
 
@@ -31,10 +31,14 @@ class Job:
     knowledge: Knowledge
     settings: Settings
     dense: DenseFit | None = None
-    groups: Ints | None = None  # the user's group of each regulator
     # With decoys, the regulators are followed by a decoy of each, which has for each gene the
     # knockout evidence of this other gene.
     decoy_genes: Ints | None = None
+
+    def of(self, some: Ints) -> "Job":
+        """The same for some of the targets, and with no dense fit."""
+        problems = self.problems.of(some)
+        return replace(self, problems=problems, targets=self.targets[some], dense=None)
 
 
 class Task(NamedTuple):
@@ -52,6 +56,11 @@ class Task(NamedTuple):
 def block_size(targets: int, columns: int) -> int:
     """Never a matter of the workers, so that their number cannot change a result."""
     return int(np.clip(min(BLOCK_CELLS // columns, -(-targets // 4)), 1, 64))
+
+
+def spread_over(targets: Ints, count: int) -> Ints:
+    """At most so many of the targets, evenly spaced."""
+    return targets[np.linspace(0, len(targets) - 1, min(count, len(targets))).astype(int)]
 
 
 def run_round(
@@ -117,6 +126,7 @@ def conclude(job: Job, task: Task) -> Arrays:
         "score": score[at],
         "effect": _effects(job, task, solution, *at),
         "fitted": fitted.astype(np.float32),
+        **_state(solution),
         "target.explained": np.where(observed.any(axis=1), explained.clip(0), 0),
         **{f"edge.{name}": values[at] for name, values in solution.edge_columns.items()},
         **{f"target.{name}": values for name, values in solution.diagnostics.items()},
@@ -162,7 +172,7 @@ def _solve(job: Job, task: Task, *, rough: bool) -> _Solved:
                 np.arange(len(own))[:, None] == others, knowledge.flat, -np.inf
             )
     nuisance = np.arange(len(starts) - 1) >= problems.regulators
-    groups = job.groups
+    groups = knowledge.groups
     if groups is not None:
         groups = np.concatenate([groups + copy * (groups.max() + 1) for copy in range(len(copies))])
         groups = np.r_[groups, groups.max() + 1 + np.arange(nuisance.sum())]
@@ -194,9 +204,14 @@ def seeds(seed: int, stage: str, count: int) -> Ints:
 def _usage(solved: _Solved) -> Arrays:
     support = solved.solution.support[:, : solved.allowed.shape[1]] * solved.allowed
     places = _best(support, LEADING)
-    state = {} if solved.solution.state is None else {"state": solved.solution.state}
     shares = np.take_along_axis(support, places, axis=1)
-    return {"totals": support.sum(axis=0), "places": places, "shares": shares, **state}
+    return {"totals": support.sum(axis=0), "places": places, "shares": shares} | _state(
+        solved.solution
+    )
+
+
+def _state(solution: Solution) -> Arrays:
+    return {} if solution.state is None else {"state": solution.state}
 
 
 def _best(values: Floats, count: int) -> Ints:

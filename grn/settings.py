@@ -29,10 +29,11 @@ class Method:
     shares_evidence: bool = False  # whether the hub prior runs between rounds
     takes_groups: bool = False
     options: tuple[str, ...] = ()
+    decoy_fits: int = 100  # of targets beside decoys, at least; more make q-values steadier
 
 
 METHODS = {
-    "mc3": Method("mc3", "probability", 0.5, True, options=("steps",)),
+    "mc3": Method("mc3", "probability", 0.5, True, options=("steps",), decoy_fits=400),
     "l1mc3": Method(
         "l1mc3", "probability", 0.5, True, options=("model_prior", "chain", "steps", "burn_in")
     ),
@@ -98,9 +99,10 @@ class Settings:
             if not isinstance(value, Integral) or not least <= int(value) <= most:
                 raise InputError(f"{name} is {value!r}; give a whole number, {least} to {most:,}.")
             object.__setattr__(self, name, int(value))  # NumPy's integers are not JSON
-        highest = float("inf") if METHODS[self.method].threshold_on == "score" else 1
+        unbounded = METHODS[self.method].threshold_on == "score"
         for name, value in self._given("fdr", "threshold").items():
-            most = 1 if name == "fdr" else highest
-            if not isinstance(value, Real) or not 0 <= value <= most or (name, value) == ("fdr", 0):
-                raise InputError(f"{name} is {value!r}; give a number between 0 and {most}.")
+            highest = float("inf") if unbounded and name == "threshold" else 1
+            fits = isinstance(value, Real) and 0 <= float(value) <= highest
+            if not fits or (name, value) == ("fdr", 0):
+                raise InputError(f"{name} is {value!r}; give a number between 0 and {highest}.")
             object.__setattr__(self, name, float(value))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from grn.arrays import Bools, Floats, Ints
+from grn.arrays import Floats, Ints
 from grn.design.denoise import Paths
 from grn.design.levels import Levels
 
@@ -38,17 +38,17 @@ class Shuffler:
         return replace(paths, values=values)
 
 
-def shuffler_for(levels: Levels, perturbed: Bools) -> Shuffler | None:
-    """None where the data are too few to disguise. `perturbed` marks the knockouts' samples."""
+def shuffler_for(levels: Levels) -> Shuffler | None:
+    """None where the data are too few to disguise."""
     clock = levels.clock
     if len(clock.times) < FEWEST_POINTS:
         return None
     by_clock: dict[bytes, list[Ints]] = {}
-    timed = np.flatnonzero(clock.timed)
+    timed: Ints = np.flatnonzero(clock.timed)
     for points in np.split(timed, np.flatnonzero(np.diff(clock.series[timed])) + 1):
         by_clock.setdefault(clock.times[points].tobytes(), []).append(points)
     kinds = [np.array(series) for series in by_clock.values()]
-    kinds.append(levels.point_of[perturbed & ~clock.timed[levels.point_of]][:, None])
+    kinds.append(levels.point_of[(levels.perturbed >= 0) & ~clock.timed[levels.point_of]][:, None])
     alike = [points for points in kinds if len(points) >= FEWEST_ALIKE]
     left = np.ones(len(clock.times), bool)
     for points in alike:
@@ -69,5 +69,4 @@ def _modes(levels: Levels, points: Ints) -> Floats:
     smooth = np.exp(-abs(times[:, None] - times) / 3) * (series[:, None] == series) * (series >= 0)
     centring = np.eye(len(points)) - 1 / len(points)
     covariance = values @ values.T + len(points) * (smooth + 0.1 * np.eye(len(points)))
-    modes = np.linalg.eigh(centring @ covariance @ centring)[1]
-    return modes
+    return np.linalg.eigh(centring @ covariance @ centring)[1]

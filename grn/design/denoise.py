@@ -21,6 +21,11 @@ class Paths:
 
 
 def denoise(levels: Levels, genes: Ints, expected: Floats | None = None) -> Paths:
+    """The genes' paths as regulators. `expected` is what a fit makes of each, as a target."""
+    return _with_knockouts(levels, _smoothed(levels, genes, expected))
+
+
+def _smoothed(levels: Levels, genes: Ints, expected: Floats | None = None) -> Paths:
     """Smooth what `expected` leaves of each gene, with the smoother of highest likelihood."""
     means, counts = levels.means.take(genes, axis=1), levels.counts.take(genes, axis=1)
     if not levels.clock.has_time:
@@ -47,7 +52,7 @@ def denoise(levels: Levels, genes: Ints, expected: Floats | None = None) -> Path
 
 def as_measured(levels: Levels, genes: Ints) -> Paths:
     """Paths that keep their noise, for designs in which a sample's own fluctuations count."""
-    return Paths(filled(levels, genes), np.ones(len(genes)), genes)
+    return _with_knockouts(levels, Paths(filled(levels, genes), np.ones(len(genes)), genes))
 
 
 def filled(levels: Levels, genes: Ints) -> Floats:
@@ -55,6 +60,14 @@ def filled(levels: Levels, genes: Ints) -> Floats:
     means, missing = levels.means.take(genes, axis=1), levels.counts.take(genes, axis=1) == 0
     gappy = np.flatnonzero(missing.any(axis=0))
     if len(gappy):
-        guesses = denoise(levels, genes[gappy]).values
+        guesses = _smoothed(levels, genes[gappy]).values
         means[:, gappy] = np.where(missing[:, gappy], guesses, means[:, gappy])
     return means
+
+
+def _with_knockouts(levels: Levels, paths: Paths) -> Paths:
+    """Give each knocked-out gene the level that was imposed on it, which its targets respond to."""
+    samples = np.flatnonzero(np.isin(levels.perturbed, paths.genes) & ~np.isnan(levels.imposed))
+    places = np.searchsorted(paths.genes, levels.perturbed[samples])
+    paths.values[levels.point_of[samples], places] = levels.imposed[samples]
+    return paths

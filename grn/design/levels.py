@@ -20,7 +20,9 @@ class Levels:
 
     clock: Clock
     point_of: Ints  # for each sample
-    samples: Floats  # standardised; NaN where missing
+    samples: Floats  # standardised; NaN where missing, and in a gene's own knockout
+    perturbed: Ints  # for each sample, the gene that was knocked out or down, or -1
+    imposed: Floats  # for each sample, the standardised level of that gene
     means: Floats  # of each point's replicates; 0 where it has none
     counts: Floats  # of each point's replicates
     centre: Floats  # of each gene, before it was standardised
@@ -52,12 +54,12 @@ def levels_of(course: TimeCourse, *, take_root: bool) -> Levels:
             f"a network needs at least {FEWEST_POINTS}, and many more to find much."
         )
     values, common = stabilise(course, take_root=take_root)
-    seen = ~np.isnan(values)
-    # A knocked-out gene's own level says nothing of its usual range.
-    usual = seen & (course.perturbed[:, None] != np.arange(values.shape[1]))
-    size = np.maximum(usual.sum(axis=0), 1)
-    centre = values.sum(axis=0, where=usual) / size
-    spread = np.sqrt(((values - centre) ** 2).sum(axis=0, where=usual) / size)
+    # A knocked-out gene's own level is imposed, so it says nothing of how the gene is regulated.
+    own = course.perturbed[:, None] == np.arange(values.shape[1])
+    seen = ~np.isnan(values) & ~own
+    size = np.maximum(seen.sum(axis=0), 1)
+    centre = values.sum(axis=0, where=seen) / size
+    spread = np.sqrt(((values - centre) ** 2).sum(axis=0, where=seen) / size)
     firsts = np.flatnonzero(np.diff(point_of, prepend=-1))
     counts = _sums(seen.astype(float), firsts)
     usable = common & (spread > 1e-9 * abs(centre)) & ((counts > 0).sum(axis=0) >= FEWEST_POINTS)
@@ -65,7 +67,9 @@ def levels_of(course: TimeCourse, *, take_root: bool) -> Levels:
     return Levels(
         clock=clock,
         point_of=point_of,
-        samples=samples,
+        samples=np.where(own, np.nan, samples),
+        perturbed=course.perturbed,
+        imposed=np.where(own.any(axis=1), samples.sum(axis=1, where=own), np.nan),
         means=_sums(np.where(seen, samples, 0), firsts) / np.maximum(counts, 1),
         counts=counts,
         centre=centre,

@@ -1,6 +1,6 @@
 """What a design makes: one regression for each target, on one shared matrix."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,6 +28,17 @@ class Problems:
     log_determinant: float = 0.0  # of the noise covariance that whitening removed
     scaled_prior: bool = False
     own_lags: Floats | None = None  # targets x width x rows, where a target's past predicts it
+
+    def of(self, targets: Ints) -> "Problems":
+        """The regressions of some targets only."""
+        return replace(
+            self,
+            responses=self.responses[targets],
+            sample_sizes=self.sample_sizes[targets],
+            observed=self.observed[targets],
+            units=self.units[targets],
+            own_lags=None if self.own_lags is None else self.own_lags[targets],
+        )
 
     @property
     def starts(self) -> Ints:

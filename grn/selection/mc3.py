@@ -11,7 +11,7 @@ probability of its edge sums over them.
 
 import numpy as np
 
-from grn.arrays import Ints
+from grn.arrays import Floats, Ints
 from grn.data_loaders.errors import InputError
 from grn.selection.mc3_kernels import LANES, MOST_HELD
 from grn.selection.mc3_passes import Answers, Shared, run_pass
@@ -25,50 +25,22 @@ WORKING_TERMS = 25
 
 def solve(block: Block, settings: Settings) -> Solution:
     targets, terms = block.log_odds.shape
-    design, widths = block.gram.columns, np.diff(block.starts)
+    (design, gram), widths = block.gram.single, np.diff(block.starts)
     term_of = np.repeat(np.arange(terms), widths)
     budget = max(WORKING_TERMS * int(widths[0]) // LANES + 1, 1) * LANES
-    shared = Shared(
-        block.gram.matrix,
-        design,
-        block.gram.diagonal,
-        block.starts,
-        term_of,
-        block.nuisance,
-        budget,
-    )
-    products = block.responses @ design.T
+    diagonal = block.gram.diagonal
+    shared = Shared(gram, design, diagonal, block.starts, term_of, block.nuisance, budget)
+    products = (block.responses.astype(design.dtype) @ design.T).astype(float)
     totals = np.einsum("ij,ij->i", block.responses, block.responses)
     log_odds = np.where(totals[:, None] > 0, block.log_odds, -np.inf)
     samples = block.sample_sizes
     samples = np.full(targets, float(design.shape[1])) if samples is None else samples
-    out = Answers(
-        _first_state(log_odds, term_of, block.state),
-        *np.zeros((2, targets, terms)),
-        np.zeros((targets, len(design))),
-        *np.zeros((2, targets, terms)),
-        *np.zeros((3, targets)),
-    )
-    steps = settings.steps or STEPS
-    # A short pass first finds the strong terms, so that the screen can look beyond them.
-    passes = [(STEPS // 6, 1)] * (block.state is None) + [
-        (steps, 1 if block.rough else MOST_CHAINS)
-    ]
-    for number, (length, chains) in enumerate(passes):
-        rows, at = block.gram.rows(np.maximum(out.held, 0))
+    out = Answers.blank(_first_state(log_odds, term_of, block.state), terms, len(design))
+    for number, (steps, chains) in enumerate(_passes(block, settings.steps or STEPS)):
+        rows, at = _held_rows(design, gram, out.held)
         seeds = (block.seeds + number) % 2**32
         run_pass(
-            shared,
-            products,
-            totals + 1e-12,
-            samples,
-            log_odds,
-            seeds,
-            rows,
-            at,
-            length,
-            chains,
-            out,
+            shared, products, totals + 1e-12, samples, log_odds, seeds, rows, at, steps, chains, out
         )
     forced = log_odds == np.inf
     out.inside[forced] = 1.0
@@ -92,7 +64,23 @@ def solve(block: Block, settings: Settings) -> Solution:
     )
 
 
-def _first_state(log_odds: np.ndarray, term_of: Ints, last: Ints | None) -> Ints:
+def _passes(block: Block, steps: int) -> list[tuple[int, int]]:
+    """The length and the most chains of each pass. Every pass screens the candidates anew."""
+    if block.state is not None:
+        return [(steps // 2, 1) if block.rough else (steps, MOST_CHAINS)]
+    # Short passes first find the strong terms, so that the screen can look beyond them.
+    return [(STEPS // 6, 1), (STEPS // 6, 1), (steps, 1 if block.rough else MOST_CHAINS)]
+
+
+def _held_rows(design: Floats, gram: Floats, held: Ints) -> tuple[Floats, Ints]:
+    """Rows of X'X that include those of the held columns, and where each of these is."""
+    if len(gram):
+        return gram, held
+    wanted = np.unique(held[held >= 0])
+    return design[wanted] @ design.T, np.searchsorted(wanted, held)
+
+
+def _first_state(log_odds: Floats, term_of: Ints, last: Ints | None) -> Ints:
     """Go on from the last round, or start with the forced columns alone."""
     if last is not None:
         return last.copy()

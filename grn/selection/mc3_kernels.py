@@ -99,7 +99,7 @@ def _term_prior(problem: Regression, term: int, is_held: bool) -> float:
     """The prior log odds of each of a term's columns."""
     odds = FURTHER_COLUMN if is_held else min(max(problem.log_odds[term], NEVER), 30.0)
     width = problem.starts[term + 1] - problem.starts[term]
-    return odds - _log(f32(width))
+    return odds - float(_log(f32(width)))
 
 
 @kernel
@@ -297,7 +297,7 @@ def _fetch_row(gram: Floats, design: Floats, columns: Ints, row: int, rows: Floa
         if len(gram):
             rows[row, j] = gram[columns[row], columns[j]]
         else:
-            total = 0.0
+            total = f32(0)
             for sample in range(design.shape[1]):
                 total += design[columns[row], sample] * design[columns[j], sample]
             rows[row, j] = total
@@ -366,7 +366,7 @@ def walk(
                 for i in range(size):
                     tally.beta[held[i]] += weight * model.beta[i]
                 time += weight
-                mean += weight * (log_weight - problem.samples / 2 * _log(f32(rss)))
+                mean += weight * (log_weight - problem.samples / 2 * float(_log(f32(rss))))
                 if np.random.random() * time <= weight:  # noqa: NPY002
                     for i in range(MOST_HELD):
                         state[i] = held[i] if i < size else -1
@@ -392,7 +392,7 @@ def walk(
             size, members[term] = size - 1, members[term] - 1
         each = _term_prior(problem, term, members[term] > 0)
         if enters < 0:
-            log_weight -= each - _log(f32(model.pivots[column])) / 2
+            log_weight -= each - float(_log(f32(max(model.pivots[column], FORCED_RIDGE)))) / 2
         for j in range(starts[term], starts[term + 1]):
             prior[j], is_new[j] = each, members[term] == 0
         for i in range(size):

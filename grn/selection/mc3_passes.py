@@ -46,6 +46,11 @@ class Answers(NamedTuple):
     error: Floats  # the largest standard error of a probability
     chains: Floats
 
+    @classmethod
+    def blank(cls, held: Ints, terms: int, columns: int) -> "Answers":
+        shapes = (terms,), (terms,), (columns,), (terms,), (terms,), (), (), ()
+        return cls._make([held, *(np.zeros((len(held), *shape)) for shape in shapes)])
+
 
 @kernel
 def _inclusion(problem: Regression, tally: Tally, term: int) -> tuple[float, float]:

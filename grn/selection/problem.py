@@ -22,26 +22,28 @@ class Gram:
         self.columns = np.ascontiguousarray(columns, dtype=np.float64)
         self.diagonal = np.einsum("ij,ij->i", self.columns, self.columns)
         self.targets = targets
-        self._matrix: Floats | None = None
+        self._made: dict[type, tuple[Floats, Floats]] = {}
         self._lock = Lock()
 
     @property
     def matrix(self) -> Floats:
         """X'X, or a 0 x 0 array where it would not fit or pay: kernels read it by `gram_row`."""
-        with self._lock:
-            if self._matrix is None:
-                count = len(self.columns)
-                # A target asks for tens of rows, and one product is many times faster by the row.
-                pays = count <= 500 * self.targets and 8 * count**2 <= GRAM_BYTES
-                self._matrix = self.columns @ self.columns.T if pays else np.zeros((0, 0))
-            return self._matrix
+        # A target asks for tens of rows, and one product is many times faster by the row.
+        return self._in_precision(np.float64, 500 * self.targets)[1]
 
-    def rows(self, indexes: Ints) -> tuple[Floats, Ints]:
-        """Return rows of X'X that include the wanted ones, and where each of those is."""
-        if len(self.matrix):
-            return self.matrix, indexes
-        wanted, places = np.unique(indexes, return_inverse=True)
-        return self.columns[wanted] @ self.columns.T, places.reshape(indexes.shape)
+    @property
+    def single(self) -> tuple[Floats, Floats]:
+        """The columns and `matrix` in single precision, for a method that asks for few rows."""
+        return self._in_precision(np.float32, max(8 * self.targets, 40 * min(self.targets, 30)))
+
+    def _in_precision(self, dtype: type, most_columns: int) -> tuple[Floats, Floats]:
+        with self._lock:
+            if dtype not in self._made:
+                columns: Floats = self.columns.astype(dtype, copy=False)
+                fits = columns.itemsize * len(columns) ** 2 <= GRAM_BYTES
+                pays = fits and len(columns) <= most_columns
+                self._made[dtype] = columns, columns @ columns.T if pays else columns[:0, :0].copy()
+            return self._made[dtype]
 
     def __reduce__(self) -> tuple[type["Gram"], tuple[Floats, int]]:
         return Gram, (self.columns, self.targets)  # a worker multiplies faster than it receives

@@ -1,0 +1,42 @@
+"""What a run says of its choices and its outcome."""
+
+from collections.abc import Iterator
+
+from grn.data_loaders.errors import counted
+from grn.design.kinetic import SAME_TIME
+from grn.result import Result
+
+OTHER_RULES = "The ranking is kept; --threshold or --top N selects from it, with no error rate."
+
+
+def choices(network: Result) -> Iterator[str]:
+    chosen = network.chosen
+    if "half_life" in chosen:
+        parts = [f"{chosen['timing']} regulation"]
+        if chosen["timing"] != SAME_TIME:
+            parts.append(f"a half-life of {chosen['half_life']:.3g}")
+        parts.append(f"pushes that end {chosen['push_window']:.3g} after a series starts")
+        yield f"Chose from the evidence: {', '.join(parts)}."
+    if chosen.get("hidden_factor_share"):
+        yield (
+            "Many genes share hidden factors, so the samples count as about "
+            f"{max(chosen['effective_samples'], 1):.0f} independent ones."
+        )
+    if trust := chosen.get("prior_trust"):
+        yield f"The data bear the prior out: it adds up to {trust:g} to an edge's log odds."
+    elif trust == 0:
+        yield "The data do not bear the prior out, so it was given no weight."
+
+
+def outcome(network: Result) -> Iterator[str]:
+    q_values, selected = network.edges["q_value"], network.selected
+    if "fdr" in network.settings and q_values.isna().all():
+        yield f"Selected no edge: so few points allow no decoys, and no q-values. {OTHER_RULES}"
+    elif "fdr" in network.settings and selected.empty:
+        yield f"No edge passes {network.rule}; the best q-value is {q_values.min():.2g}. " + (
+            OTHER_RULES
+        )
+    else:
+        yield f"Selected {counted(len(selected), 'edge')} at {network.rule}."
+    if undecided := int((~selected["direction_known"]).sum()):
+        yield f"The data did not decide the direction of {undecided:,} of them (direction_known)."
