@@ -85,12 +85,9 @@ def assemble(
 def _chosen(model: Model, candidates: Candidates) -> dict[str, Any]:
     """What the run learned from the evidence, with times in the user's unit."""
     levels, kinetics = model.design.levels, model.design.kinetics
-    choices: dict[str, Any] = {}
+    choices: dict[str, Any] = {"transform": levels.transform}
     if kinetics is not None:
-        choices = {
-            "transform": "square root" if levels.is_root else "none",
-            "timing": kinetics.timing,
-        }
+        choices["timing"] = kinetics.timing
         if levels.clock.has_time:
             choices["half_life"] = kinetics.half_life * levels.clock.step
             choices["push_window"] = kinetics.window * levels.clock.step

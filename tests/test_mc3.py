@@ -111,8 +111,8 @@ def test_credible_sets_cover_on_data_from_the_model():
 def test_chains_go_on_where_they_disagree():
     rng = np.random.default_rng(2)
     x = rng.normal(size=(40, 12))
-    x[:, 1:4] = x[:, :1] + 0.01 * rng.normal(size=(40, 3))
-    y = x[:, [8] * 20 + [0] * 20].T * 3 + rng.normal(size=(40, 40))
+    x[:, 3] = x[:, 0] + x[:, 1] - x[:, 2]  # two pairs fit alike, and no single step joins them
+    y = 3 * np.repeat([x[:, 8], x[:, 0] + x[:, 1]], 20, axis=0) + rng.normal(size=(40, 40))
     diagnostics = mc3.solve(make_block(x, y, [1] * 12, -4.0), Settings(steps=40)).diagnostics
     assert diagnostics["chains"][:20].mean() + 1 < diagnostics["chains"][20:].mean()
     settled = diagnostics["monte_carlo_error"] <= 0.04

@@ -14,7 +14,7 @@ from grn.design import pushes
 from grn.design.clock import Clock
 from grn.design.denoise import Paths, filled
 from grn.design.filters import Noise, relax, whiten
-from grn.design.levels import Levels
+from grn.design.levels import ROOT, Levels
 from grn.design.problems import Problems
 from grn.selection.problem import Gram
 
@@ -90,7 +90,7 @@ def response_curves(levels: Levels, paths: Paths, kinetics: Kinetics) -> tuple[F
 def _share_of_highest(levels: Levels, paths: Paths) -> Floats:
     """Undo the transform: each level on a linear scale, as a share of the gene's highest."""
     values = paths.values * levels.spread[paths.genes] + levels.centre[paths.genes]
-    if levels.is_root:
+    if levels.transform == ROOT:
         return (values.clip(1e-3) / values.max(axis=0).clip(1e-3)) ** 2
     below = values - values.max(axis=0)
     return np.exp2(below / np.maximum(1, -below.min(axis=0) / MOST_DOUBLINGS))

@@ -12,6 +12,7 @@ from grn.timecourse import TimeCourse
 
 ROOT_OFFSET = 0.02  # of the mean level: keeps the root from magnifying noise near zero
 FEWEST_POINTS = 3
+ROOT, FOR_COUNTS, NONE = "square root", "variance-stabilising", "none"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,19 +29,18 @@ class Levels:
     centre: Floats  # of each gene, before it was standardised
     spread: Floats
     usable: Bools
-    is_root: bool  # whether the scale is the square root of the level
+    transform: str  # from the values as read to the modelled scale
 
     @property
     def replicates(self) -> Floats:
         return np.bincount(self.point_of).astype(float)
 
 
-def stabilise(course: TimeCourse, *, take_root: bool) -> tuple[Floats, Bools]:
+def stabilise(values: Floats, transform: str) -> tuple[Floats, Bools]:
     """Return values whose noise is about the same at every level, and the genes common enough."""
-    if course.scale == "counts":
-        return stabilise_counts(course.values)
-    values = course.values
-    if course.scale == "linear" and take_root:
+    if transform == FOR_COUNTS:
+        return stabilise_counts(values)
+    if transform == ROOT:
         values = np.maximum(values, 0)  # what a background correction left below zero is nothing
         values = np.sqrt(values / (np.nanmean(values) or 1.0) + ROOT_OFFSET)
     return values, np.ones(values.shape[1], bool)
@@ -53,7 +53,10 @@ def levels_of(course: TimeCourse, *, take_root: bool) -> Levels:
             f"{course.source} has {len(clock.times)} distinct time points or samples; "
             f"a network needs at least {FEWEST_POINTS}, and many more to find much."
         )
-    values, common = stabilise(course, take_root=take_root)
+    transform = {"counts": FOR_COUNTS, "linear": ROOT if take_root else NONE, "log": NONE}[
+        course.scale
+    ]
+    values, common = stabilise(course.values, transform)
     # A knocked-out gene's own level is imposed, so it says nothing of how the gene is regulated.
     own = course.perturbed[:, None] == np.arange(values.shape[1])
     seen = ~np.isnan(values) & ~own
@@ -75,7 +78,7 @@ def levels_of(course: TimeCourse, *, take_root: bool) -> Levels:
         centre=centre,
         spread=spread,
         usable=usable,
-        is_root=course.scale == "linear" and take_root,
+        transform=transform,
     )
 
 
