@@ -53,7 +53,9 @@ def _load(name: str) -> Any:
         import anndata
         import h5py
     except ImportError as error:
-        raise InputError(f"To read {name}, run: pip install 'grn[anndata]'") from error
+        from .extras import how_to_install  # its own imports would slow every start
+
+        raise InputError(f"Reading {name} needs anndata. {how_to_install('anndata')}") from error
     try:
         sizes: list[int] = []
         with h5py.File(name, "r") as file:

@@ -102,5 +102,5 @@ def test_an_unreachable_scheduler_is_a_clear_error(monkeypatch):
 def test_without_dask_the_error_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     monkeypatch.delitem(sys.modules, "grn.execution.cluster", raising=False)
-    with pytest.raises(InputError, match=r'pip install "\.\[dask\]"'), open_runner(client=object()):
+    with pytest.raises(InputError, match=r"pip install .*\[dask\]"), open_runner(client=object()):
         pass

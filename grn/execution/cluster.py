@@ -13,6 +13,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from grn.data_loaders.errors import InputError
+from grn.data_loaders.extras import how_to_install
 from grn.execution.blas import one_blas_thread
 from grn.execution.checkpoint import Arrays
 from grn.execution.workers import TaskFunction, Wait
@@ -21,10 +22,7 @@ from grn.version import __version__
 try:
     import distributed
 except ImportError as error:
-    raise InputError(
-        "A cluster needs Dask, which is not installed. "
-        'In the folder of grn\'s source, run: pip install ".[dask]"'
-    ) from error
+    raise InputError(f"A cluster needs Dask. {how_to_install('dask')}") from error
 
 CONNECT_SECONDS = 10
 RECOUNT_SECONDS = 5  # workers come and go, as a queue grants and ends their jobs
