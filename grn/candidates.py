@@ -58,7 +58,7 @@ def resolve(
             raise InputError(f"No regulators are given for the targets {some(bare)}. Add them.")
         allowed = {target: allowed[target] for target in aimed_at.tolist()}
     known = None if regulators is None else [course.genes[gene] for gene in chosen]
-    return Candidates(
+    candidates = Candidates(
         regulators=chosen,
         targets=aimed_at,
         listed=regulators is not None,
@@ -67,6 +67,26 @@ def resolve(
         prior=None if prior is None else _prior(matcher, prior, known),
         notes=tuple(matcher.notes),
     )
+    _refuse_idle_knowledge(candidates)
+    return candidates
+
+
+def _refuse_idle_knowledge(candidates: Candidates) -> None:
+    """Groups or a prior that touch no candidate edge would be ignored without a word."""
+    regulators, allowed = candidates.regulators, candidates.allowed
+    if (groups := candidates.groups) is not None and not any(
+        np.isin(members, regulators).any() for members in groups.values()
+    ):
+        raise InputError("No member of a group is a regulator. List them, or leave out the groups.")
+    if (prior := candidates.prior) is not None:
+        inside = prior.regulator.isin(regulators) & prior.target.isin(candidates.targets)
+        edges = prior[inside & (prior.probability > 0)]
+        pairs = zip(edges.regulator, edges.target, strict=True)
+        if not any(allowed is None or gene in allowed[target] for gene, target in pairs):
+            raise InputError(
+                "No edge of the prior runs from one of the regulators to one of the targets. "
+                "Check that its regulators come first, or leave out the prior."
+            )
 
 
 @dataclass

@@ -1,5 +1,9 @@
 """What must hold before the long work starts."""
 
+from importlib import import_module
+
+import numpy as np
+
 from grn.arrays import Ints
 from grn.candidates import Candidates
 from grn.data_loaders.errors import InputError, counted, some
@@ -29,11 +33,20 @@ def check_run(
     course: TimeCourse, levels: Levels, candidates: Candidates, settings: Settings, jobs: int | None
 ) -> list[str]:
     """Refuse a run that cannot work, and return remarks on one that can."""
-    if candidates.groups is not None and not METHODS[settings.method].takes_groups:
+    method = METHODS[settings.method]
+    if candidates.groups is not None and not method.takes_groups:
         raise InputError(f"{settings.method} cannot use groups. Use the method pseudo-lasso.")
+    if "burn_in" in method.options:  # the method itself would object only after the planning
+        import_module(f"grn.selection.{method.module}").chain_length(settings)
     notes = []
     if settings.design == "lagged":
         notes += lagged.check(course, settings.lags)
+        perturbed = course.perturbed[course.perturbed >= 0]
+        if len(perturbed) and not np.isin(perturbed, candidates.regulators).any():
+            notes.append(
+                "No gene that was knocked out or down is a regulator, so the lagged design has no "
+                "use for those samples. The kinetic design fits them as steady states."
+            )
     elif settings.lags > 1 and settings.lags >= max(
         (len(t) for t, _ in course.clocks()), default=0
     ):

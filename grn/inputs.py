@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from difflib import get_close_matches
 from functools import cmp_to_key
 from itertools import compress, pairwise
 from pathlib import Path
@@ -22,9 +23,14 @@ from grn.data_loaders.spreadsheet import date_like
 from grn.data_loaders.timeline import Timeline, untimed
 from grn.reading import Reading
 from grn.scale import check_scale, recognise_scale
+from grn.settings import Settings
 from grn.timecourse import NO_SERIES, TimeCourse
 
 _FURTHER = ("steady_state", "knockouts", "knockdowns")
+KEYWORDS_OF_INFER = (
+    *("regulators", "targets", "groups", "prior"),
+    *("jobs", "client", "scheduler", "checkpoint", "progress"),
+)
 
 
 @dataclass
@@ -41,14 +47,28 @@ def read_expression(data: Any, **options: Any) -> TimeCourse:
     The result depends on the content alone: not on the layout, nor on the order of genes and
     samples, nor on the names of the series.
     """
-    if unknown := sorted(set(options) - {field.name for field in fields(Reading)}):
-        raise InputError(f"Unknown option {some(unknown)}. See grn.reading.Reading.")
+    _refuse_unknown(options)
     reading = Reading(**options)
     course = _as_read(data, reading) if isinstance(data, TimeCourse) else _read_main(data, reading)
     for kind in _FURTHER:
         if (source := getattr(reading, kind)) is not None:
             course = _with_further(course, source, kind, reading)
     return course
+
+
+def _refuse_unknown(options: dict[str, Any]) -> None:
+    """`infer` passes on whatever it does not know, so its misspelt options end here too."""
+    own = [field.name for field in fields(Reading)]
+    others = [*(field.name for field in fields(Settings)), *KEYWORDS_OF_INFER]
+    for name in sorted(options.keys() - own):
+        if name in others:
+            raise InputError(f"{name} is an option of grn.infer, not of grn.read_expression.")
+        if close := get_close_matches(name, own + others, n=1, cutoff=0.7):
+            raise InputError(f"Unknown option {name}. Did you mean {close[0]}?")
+        raise InputError(
+            f"Unknown option {name}. The options for reading are {', '.join(own)}; "
+            f"grn.infer also takes {', '.join(others)}."
+        )
 
 
 def _as_read(course: TimeCourse, reading: Reading) -> TimeCourse:

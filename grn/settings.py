@@ -23,7 +23,7 @@ _WHOLE_NUMBERS = {
 class Method:
     """A row of the table of methods."""
 
-    module: str  # has solve(block, settings) -> Solution
+    module: str  # has solve(block, settings), and chain_length(settings) if it takes burn_in
     threshold_on: str  # the edge column that `threshold` applies to
     threshold: float  # the rule of the method's source, used where no error rate is asked for
     shares_evidence: bool = False  # whether the hub prior runs between rounds
@@ -33,7 +33,7 @@ class Method:
 
 
 METHODS = {
-    "mc3": Method("mc3", "probability", 0.5, True, options=("steps",), decoy_fits=400),
+    "mc3": Method("mc3", "probability", 0.5, True, options=("steps",), decoy_fits=300),
     "l1mc3": Method(
         "l1mc3", "probability", 0.5, True, options=("model_prior", "chain", "steps", "burn_in")
     ),
@@ -78,7 +78,10 @@ class Settings:
                 takers = " or ".join(key for key, row in METHODS.items() if name in row.options)
                 raise InputError(f"{name} is an option of {takers}, not of {self.method}.")
         if self.method == "l1mc3" and self.chain is None and self._given("steps", "burn_in"):
-            raise InputError("The exact posterior takes no steps or burn_in. Choose a chain too.")
+            raise InputError(
+                "l1mc3 computes its posterior exactly, so steps and burn_in would do nothing. "
+                "Leave them out, or ask for the paper's chain with chain set to uniform or normal."
+            )
 
     def selection(self) -> dict[str, Any]:
         """The rule that selects edges."""

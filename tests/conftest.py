@@ -11,3 +11,9 @@ def shared():
     if not SHARED_DATA.is_dir():
         pytest.skip("needs the benchmark data in ../shared/data")
     return SHARED_DATA
+
+
+@pytest.fixture
+def few_decoys(monkeypatch):
+    """A tiny network spends most of its run on further draws of decoys."""
+    monkeypatch.setattr("grn.error_rates.MOST_DRAWS", 1)

@@ -34,7 +34,7 @@ class Averager:
     """The priors of a block's targets, and the averaging of any path under them."""
 
     def __init__(self, block: Block, settings: Settings) -> None:
-        chain_length(settings)  # refuses options that would do nothing
+        chain_length(settings)  # refuses a burn-in that leaves nothing
         self.block, self.settings = block, settings
         self.owners = term_of_columns(block)
         # The per-variable prior takes the log odds as they are; tilting would count them twice.

@@ -18,11 +18,6 @@ THINNED_R_SQUARED = 0.1
 
 def chain_length(settings: Settings) -> tuple[int, int]:
     """The steps and the burn-in, which is a quarter of them unless given."""
-    if settings.chain is None and (settings.steps, settings.burn_in) != (None, None):
-        raise InputError(
-            "L1MC3 computes its posterior exactly, so steps and burn_in would do nothing. "
-            "Leave them out, or ask for the paper's chain with chain set to uniform or normal."
-        )
     steps = STEPS if settings.steps is None else settings.steps
     burn_in = steps // 4 if settings.burn_in is None else settings.burn_in
     if not 0 <= burn_in < steps:
