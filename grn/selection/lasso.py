@@ -36,7 +36,7 @@ def solve(block: Block, settings: Settings, *, binary: bool = False) -> Solution
 
     folds = assign_folds(block.folds)
     held_out = np.zeros(lambdas.shape)
-    for fold in np.unique(folds):
+    for fold in np.unique(folds) if len(folds) > 1 else ():  # one row leaves none to train on
         held_out += _held_out_loss(block, folds == fold, weights, lambdas, binary)
 
     chosen = lambdas[np.arange(len(lambdas)), held_out.argmin(axis=1)]
