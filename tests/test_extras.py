@@ -5,7 +5,6 @@ import shlex
 import sys
 
 import pytest
-
 from grn.data_loaders.extras import how_to_install
 
 PIP = [sys.executable, "-m", "pip", "install"]

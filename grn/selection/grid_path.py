@@ -55,7 +55,8 @@ class _Solver:
         self.forced = np.flatnonzero(weights == 0)
         values = self._newton(self.forced, np.zeros(len(self.forced)), 1.0)
         self.null = self._record(0.0, 0.0, self.forced, values)
-        used_up = 0 if binary else int(np.linalg.matrix_rank(design[self.forced]))
+        uses_none = binary or len(self.forced) == 0  # older NumPy cannot rank an empty matrix
+        used_up = 0 if uses_none else int(np.linalg.matrix_rank(design[self.forced]))
         self.samples = max(len(response) - used_up, 1)
 
     def entry_lambdas(self, fit: _Fit) -> Floats:
