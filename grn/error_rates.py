@@ -15,7 +15,7 @@ from grn.priors import Hubs
 from grn.selection.problem import Gram
 from grn.settings import METHODS, Settings
 
-MOST_DRAWS, MOST_TARGETS = 20, 2000
+MOST_DRAWS, MOST_TARGETS = 8, 2000
 # Where a target has a signal that no true regulator explains, some stranger will take it. Beside
 # the decoys that is a decoy half of the time; without them it is always a real regulator.
 FALSE_EDGES_PER_DECOY = 2.0
@@ -65,7 +65,7 @@ def decoy_scores(
 
 def _side_by_side(real: Problems, decoys: Problems) -> Problems:
     columns = np.vstack([real.gram.columns[: real.regulators * real.width], decoys.gram.columns])
-    gram = Gram(columns, len(real.responses) // 8)  # one short round seldom repays a full matrix
+    gram = Gram(columns, len(real.responses) // 3)  # one short round seldom repays a full matrix
     return replace(real, gram=gram, regulators=2 * real.regulators)
 
 

@@ -5,7 +5,7 @@ import os
 from dataclasses import asdict, fields, replace
 from typing import Any
 
-from grn import error_rates, priors, rounds
+from grn import error_rates, priors, rounds, tailoring
 from grn.arrays import Ints
 from grn.assembly import assemble
 from grn.candidates import Candidates, resolve
@@ -68,7 +68,7 @@ def infer(
         runner.expect(len(responses) * (1 + _surveys(settings)) + draws * len(challenged))
         model = prepare(runner, levels, responses, knowledge, settings)
         hubs, state = _learn_hubs(runner, model)
-        final = rounds.run_round(runner, "final", rounds.conclude, model.job, hubs, state)
+        final = tailoring.conclude(runner, model, hubs, state)
         decoys = None
         if shuffler is not None:
             decoys = error_rates.decoy_scores(runner, model, shuffler, hubs, final.get("state"))

@@ -41,6 +41,7 @@ class Model:
     paths: Paths  # of the regulators
     job: rounds.Job
     survey: Arrays | None  # a first round of the method itself, where the pilot fit was one
+    held: Ints | None  # for each target, the columns of a draw from the pilot fit
 
     def dense_fit(self, targets: Ints, *parts: Problems) -> factors.DenseFit | None:
         """Of the first part's responses, on the regulators of all the parts."""
@@ -72,7 +73,7 @@ def prepare(
     denoises = kinetics is not None and kinetics.timing == kinetic.LAGGED
     if not denoises:
         paths = as_measured(levels, regulators)
-    design, survey = Design(levels, settings.lags, kinetics), None
+    design, survey, held = Design(levels, settings.lags, kinetics), None, None
     if is_kinetic or len(knowledge.prior.targets):
         genes = np.union1d(regulators, targets)
         runner.expect(len(genes))
@@ -82,6 +83,7 @@ def prepare(
         fit = rounds.run_round(runner, "pilot", rounds.pilot, job)
         del job
         knowledge = knowledge.weigh_prior(fit["prior_factors"], fit["prior_effects"])
+        held = fit["state"][np.searchsorted(genes, targets)]
         if denoises:
             paths = denoise(levels, regulators, fit["fitted"][np.searchsorted(genes, regulators)].T)
         if settings.method == "mc3" and len(genes) == len(targets):
@@ -92,5 +94,5 @@ def prepare(
         knowledge=knowledge,
         settings=settings,
     )
-    model = Model(design, paths, job, survey)
+    model = Model(design, paths, job, survey, held)
     return replace(model, job=replace(job, dense=model.dense_fit(targets, job.problems)))

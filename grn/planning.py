@@ -143,7 +143,7 @@ def _try(trial: _Trial, kinetics: Kinetics) -> Arrays:
         problems=problems, targets=trial.probes, knowledge=trial.knowledge, settings=trial.settings
     )
     result = rounds.pilot(job, rounds.Task("plan", 0, len(trial.probes)))
-    whitening = kinetic.TEMPERATURE * problems.log_determinant / 2
+    whitening = problems.log_determinant / 2
     unusual = np.log2((kinetics.half_life or Kinetics.half_life) / Kinetics.half_life) ** 2
     return {
         "evidence": np.mean(result["log_posterior"]) - whitening - HALF_LIFE_PRIOR * unusual,

@@ -55,7 +55,7 @@ class Task(NamedTuple):
 
 def block_size(targets: int, columns: int) -> int:
     """Never a matter of the workers, so that their number cannot change a result."""
-    return int(np.clip(min(BLOCK_CELLS // columns, -(-targets // 4)), 1, 64))
+    return int(np.clip(min(BLOCK_CELLS // columns, max(-(-targets // 4), 16)), 1, 64))
 
 
 def spread_over(targets: Ints, count: int) -> Ints:

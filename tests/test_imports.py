@@ -13,7 +13,17 @@ ROOT = Path(__file__).resolve().parents[1]
 LAYERS = (
     ("__main__", "cli"),
     ("inference", "estimators", "simulation"),
-    ("assembly", "checks", "error_rates", "model", "planning", "priors", "remarks", "rounds"),
+    (
+        "assembly",
+        "checks",
+        "error_rates",
+        "model",
+        "planning",
+        "priors",
+        "remarks",
+        "rounds",
+        "tailoring",
+    ),
     ("network", "result", "output", "plot", "ranking", "scoring"),
     ("summary", "design", "execution"),
     ("selection", "inputs", "candidates", "scale"),

@@ -67,7 +67,7 @@ def build(levels: Levels, paths: Paths, targets: Ints, lags: int, kinetics: Kine
         observed=np.ascontiguousarray(observed.T),
         points=np.arange(len(observed)),
         units=levels.spread[targets],
-        log_determinant=log_determinant,
+        log_determinant=worth * log_determinant,
         scaled_prior=True,
     )
 

@@ -25,7 +25,7 @@ class Problems:
     observed: Floats  # targets x rows
     points: Ints  # the point of each row
     units: Floats  # for each target, the size of 1 in `observed` on the modelled scale
-    log_determinant: float = 0.0  # of the noise covariance that whitening removed
+    log_determinant: float = 0.0  # of the noise that whitening removed, tempered like the rows
     scaled_prior: bool = False
     own_lags: Floats | None = None  # targets x width x rows, where a target's past predicts it
 

@@ -38,7 +38,7 @@ class Model(NamedTuple):
     held: Ints
     inverse: Floats  # of the held block of X'X plus the prior precision
     beta: Floats
-    pivots: Floats  # Schur complements
+    pivots: Floats  # Schur complements, in single precision as is all that runs over the columns
     products: Floats  # with the residual
 
 
@@ -81,8 +81,8 @@ def _entry_odds(
     """Fill in each column's odds of entering, over exp(peak). Return that peak and their sum."""
     half, share = f32(samples / 2), f32(1 / rss)
     for j in range(len(odds)):
-        pivot, product = max(f32(pivots[j]), f32(FORCED_RIDGE)), f32(products[j])
-        left = max(f32(1) - product * product * share / pivot, f32(1e-7))
+        pivot = max(pivots[j], f32(FORCED_RIDGE))
+        left = max(f32(1) - products[j] * products[j] * share / pivot, f32(1e-7))
         odds[j] = prior[j] - f32(0.5) * _log(pivot) - half * _log(left)
     highest = np.int32(0)
     for j in range(len(odds)):  # positive floats order as their bits do, and integers vectorise
@@ -105,39 +105,47 @@ def _term_prior(problem: Regression, term: int, is_held: bool) -> float:
 @kernel
 def _empty_model(problem: Regression) -> Model:
     return Model(
-        np.zeros(MOST_HELD, np.int64),
-        np.zeros((MOST_HELD, MOST_HELD)),
+        np.zeros(MOST_HELD, np.uint64),
+        np.empty((MOST_HELD, MOST_HELD)),
         np.zeros(MOST_HELD),
-        problem.diagonal.copy(),
-        problem.products.copy(),
+        problem.diagonal.astype(f32),
+        problem.products.astype(f32),
     )
 
 
 @kernel
-def _add(model: Model, size: int, column: int, rows: Floats, at: Ints, work: Floats) -> float:
+def _add(
+    problem: Regression, model: Model, size: int, column: int, rows: Floats, at: Ints, work: Floats
+) -> float:
     """Hold one more column, whose Gram row is rows[at[size]]. Return the fall in the RSS."""
     held, inverse, beta, pivots, products = model
-    pivot = max(pivots[column], FORCED_RIDGE)
-    slope = products[column] / pivot
+    # Worked out afresh, so that the rounding in `pivots` and `products` never reaches the model.
+    pivot, product, new = problem.diagonal[column], problem.products[column], at[size]
     for j in range(len(work)):
-        work[j] = rows[at[size], j]
+        work[j] = rows[new, j]
     for i in range(size):
-        share = 0.0
+        share, row = 0.0, at[i]
         for other in range(size):
-            share += inverse[i, other] * rows[at[size], held[other]]
-        inverse[size, i] = inverse[i, size] = -share / pivot
-        beta[i] -= share * slope
-        row = at[i]
+            share += inverse[i, other] * rows[new, held[other]]
+        inverse[size, i] = share
+        pivot -= share * rows[new, held[i]]
+        product -= beta[i] * rows[new, held[i]]
         for j in range(len(work)):
-            work[j] -= share * rows[row, j]
+            work[j] -= f32(share) * rows[row, j]
+    scale = 1 / max(pivot, FORCED_RIDGE)
+    slope = product * scale
     for j in range(len(work)):
-        pivots[j] -= work[j] * work[j] / pivot
-        products[j] -= work[j] * slope
+        pivots[j] -= work[j] * work[j] * f32(scale)
+        products[j] -= work[j] * f32(slope)
     for i in range(size):
+        beta[i] -= inverse[size, i] * slope
+        inverse[i, size] = -inverse[size, i] * scale
         for other in range(size):
-            inverse[i, other] += inverse[size, i] * inverse[size, other] * pivot
-    inverse[size, size], beta[size], held[size] = 1 / pivot, slope, column
-    return slope * slope * pivot
+            inverse[i, other] -= inverse[i, size] * inverse[size, other]
+    for i in range(size):
+        inverse[size, i] = inverse[i, size]
+    inverse[size, size], beta[size], held[size] = scale, slope, column
+    return slope * product
 
 
 @kernel
@@ -155,16 +163,16 @@ def _without(
     pivot = 1 / model.inverse[place, place]
     product = model.beta[place] * pivot
     for j in range(len(work)):
-        work[j] = 0.0
-    for i in range(size):
-        share, row = model.inverse[place, i], at[i]
+        work[j] = f32(model.inverse[place, 0]) * rows[at[0], j]
+    for i in range(1, size):
+        share, row = f32(model.inverse[place, i]), at[i]
         for j in range(len(work)):
             work[j] += share * rows[row, j]
     for j in range(len(work)):
-        pivots[j] += work[j] * work[j] * pivot
-        products[j] += work[j] * product
+        pivots[j] += work[j] * work[j] * f32(pivot)
+        products[j] += work[j] * f32(product)
     pivots[model.held[place]], products[model.held[place]] = pivot, product
-    return product * product / pivot
+    return product * model.beta[place]
 
 
 @kernel
@@ -194,17 +202,17 @@ def screen(problem: Regression, held: Ints, rows: Floats, at: Ints, slopes: Floa
     `slopes` gets the coefficient that it would then have.
     """
     count, terms = len(problem.diagonal), len(problem.log_odds)
-    model, work, size, rss = _empty_model(problem), np.empty(count), 0, problem.total
-    prior, odds, chance = np.empty(count, f32), np.empty(count, f32), np.zeros(count)
+    model, work, size, rss = _empty_model(problem), np.empty(count, f32), 0, problem.total
+    prior, odds, chance = np.empty(count, f32), np.empty(count, f32), np.zeros(count, f32)
     for term in range(terms):
         each = _term_prior(problem, term, False)
         for j in range(problem.starts[term], problem.starts[term + 1]):
             prior[j] = each
     while size < MOST_HELD and held[size] >= 0:
-        rss -= _add(model, size, held[size], rows, at, work)
+        rss -= _add(problem, model, size, held[size], rows, at, work)
         prior[held[size]] = NEVER
         size += 1
-    pivots, products = np.empty(count), np.empty(count)
+    pivots, products = np.empty(count, f32), np.empty(count, f32)
     for place in range(-1, size):
         for j in range(count):
             pivots[j], products[j] = model.pivots[j], model.products[j]
@@ -214,7 +222,7 @@ def screen(problem: Regression, held: Ints, rows: Floats, at: Ints, slopes: Floa
             prior[held[place]] = _term_prior(problem, problem.term_of[held[place]], False)
         peak, total = _entry_odds(prior, pivots, products, rss + rise, problem.samples, odds)
         stay = np.exp(-peak)
-        scale = 1 / (stay + total if place >= 0 else stay + peak / (1 + peak) * total)
+        scale = f32(1 / (stay + total if place >= 0 else stay + peak / (1 + peak) * total))
         for j in range(count):
             better = odds[j] * scale > chance[j]
             slopes[j] = products[j] / pivots[j] if better else slopes[j]
@@ -293,13 +301,15 @@ def restrict(problem: Regression, terms: Ints, log_odds: Floats) -> tuple[Regres
 @kernel
 def _fetch_row(gram: Floats, design: Floats, columns: Ints, row: int, rows: Floats) -> None:
     """Fill in a row of a working set's Gram matrix, when its column first enters."""
+    own = np.uint64(columns[row])  # unsigned indexes spare the test for negative ones
     for j in range(len(columns)):
+        other = np.uint64(columns[j])
         if len(gram):
-            rows[row, j] = gram[columns[row], columns[j]]
+            rows[row, j] = gram[own, other]
         else:
             total = f32(0)
             for sample in range(design.shape[1]):
-                total += design[columns[row], sample] * design[columns[j], sample]
+                total += design[own, sample] * design[other, sample]
             rows[row, j] = total
     for j in range(len(columns), rows.shape[1]):
         rows[row, j] = 0.0
@@ -310,10 +320,9 @@ def _draw(odds: Floats, position: float) -> int:
     """The column at which the running sum of the odds passes `position`."""
     last = -1
     for j in range(len(odds)):
-        if odds[j] > 0:
-            position, last = position - odds[j], j
-            if position < 0:
-                break
+        position, last = position - odds[j], j if odds[j] > 0 else last
+        if position < 0:
+            break
     return last
 
 
@@ -334,7 +343,7 @@ def walk(
     """
     count, steps = len(problem.diagonal), len(tally.weights)
     starts, term_of = problem.starts, problem.term_of
-    model, work, odds = _empty_model(problem), np.empty(count), np.empty(count, f32)
+    model, work, odds = _empty_model(problem), np.empty(count, f32), np.empty(count, f32)
     held, members = model.held, np.zeros(len(problem.log_odds), np.int64)
     prior, is_new = np.full(count, NEVER, f32), np.ones(count, f32)
     for j in range(len(columns)):
@@ -360,7 +369,7 @@ def walk(
                     present,
                     crowded,
                 )
-                share = 1 / rate if births > 0 else 0.0
+                share = f32(1 / rate if births > 0 else 0.0)
                 for j in range(count):
                     tally.births[j] += odds[j] * is_new[j] * share
                 for i in range(size):
@@ -369,7 +378,7 @@ def walk(
                 mean += weight * (log_weight - problem.samples / 2 * float(_log(f32(rss))))
                 if np.random.random() * time <= weight:  # noqa: NPY002
                     for i in range(MOST_HELD):
-                        state[i] = held[i] if i < size else -1
+                        state[i] = np.int64(held[i]) if i < size else -1
             if rate == 0:
                 continue
             position = np.random.random() * rate  # noqa: NPY002
@@ -382,17 +391,19 @@ def walk(
             column, term = enters, term_of[enters]
             if np.isnan(rows[column, 0]):
                 _fetch_row(gram, design, columns, column, rows)
-            log_weight += prior[column] - _log(f32(max(model.pivots[column], FORCED_RIDGE))) / 2
             held[size] = column
-            rss = max(rss - _add(model, size, column, rows, held, work), 1e-9 * problem.total)
+            rss = max(
+                rss - _add(problem, model, size, column, rows, held, work), 1e-9 * problem.total
+            )
+            log_weight += prior[column] + float(_log(f32(model.inverse[size, size]))) / 2
             size, members[term] = size + 1, members[term] + 1
         else:
-            column, term = held[place], term_of[held[place]]
+            column, term = int(np.int64(held[place])), term_of[held[place]]
             rss += _drop(model, size, place, rows, work)
             size, members[term] = size - 1, members[term] - 1
         each = _term_prior(problem, term, members[term] > 0)
         if enters < 0:
-            log_weight -= each - float(_log(f32(max(model.pivots[column], FORCED_RIDGE)))) / 2
+            log_weight -= each - float(_log(model.pivots[column])) / 2
         for j in range(starts[term], starts[term + 1]):
             prior[j], is_new[j] = each, members[term] == 0
         for i in range(size):

@@ -124,7 +124,7 @@ def _sample(
     terms, log_odds, own = working_set(problem, held, chances, shared.budget)
     small, columns = restrict(problem, terms, log_odds)
     count = len(small.diagonal)
-    rows, state = np.empty((count, count)), held.copy()
+    rows, state = np.empty((count, count), np.float32), held.copy()
     for j in range(count):
         rows[j, 0] = np.nan
     for i in range(MOST_HELD):
@@ -140,7 +140,8 @@ def _sample(
             if state[i] >= 0 and log_odds[small.term_of[state[i]]] < np.inf:
                 state[i] = -1
         span = slice(chains * steps, (chains + 1) * steps)
-        tally = Tally(np.zeros(count), np.zeros(count), weights[span], states[span], crowded)
+        births = np.zeros(count, np.float32)
+        tally = Tally(births, np.zeros(count), weights[span], states[span], crowded)
         log_posterior += walk(small, shared.gram, shared.design, columns, rows, state, tally)
         chains, error = chains + 1, 0.0
         for j in range(count):
