@@ -5,7 +5,7 @@ import shlex
 import sys
 from importlib import metadata
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 from urllib.request import url2pathname
 
 
@@ -15,7 +15,8 @@ def how_to_install(extra: str) -> str:
     url = urlsplit(origin.get("url", ""))
     if "vcs_info" in origin:  # the same commit, so that adding an extra is no upgrade
         version = origin["vcs_info"]
-        source = [f"grn[{extra}] @ {version['vcs']}+{origin['url']}@{version['commit_id']}"]
+        address = quote(origin["url"], safe=":/@%")  # pip records spaces that it cannot read back
+        source = [f"grn[{extra}] @ {version['vcs']}+{address}@{version['commit_id']}"]
     elif url.scheme == "file" and Path(path := url2pathname(url.path)).exists():
         editable = origin.get("dir_info", {}).get("editable")
         source = ["-e", f"{path}[{extra}]"] if editable else [f"{path}[{extra}]"]
