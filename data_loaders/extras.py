@@ -15,7 +15,8 @@ def how_to_install(extra: str) -> str:
     url = urlsplit(origin.get("url", ""))
     if "vcs_info" in origin:  # the same commit, so that adding an extra is no upgrade
         version = origin["vcs_info"]
-        address = quote(origin["url"], safe=":/@%")  # pip records spaces that it cannot read back
+        # pip cannot read back the spaces that it records, nor, in older versions, a missing host.
+        address = quote(origin["url"], safe=":/@%").replace("file:///", "file://localhost/")
         source = [f"grn[{extra}] @ {version['vcs']}+{address}@{version['commit_id']}"]
     elif url.scheme == "file" and Path(path := url2pathname(url.path)).exists():
         editable = origin.get("dir_info", {}).get("editable")

@@ -36,5 +36,5 @@ def test_a_folder_is_named_until_it_is_gone(advice, tmp_path):
 
 def test_a_repository_is_named_with_its_commit_to_the_installer_that_fetched_it(advice):
     origin = {"url": "file:///my code/grn", "vcs_info": {"vcs": "git", "commit_id": "abc"}}
-    source = "grn[dask] @ git+file:///my%20code/grn@abc"
+    source = "grn[dask] @ git+file://localhost/my%20code/grn@abc"
     assert advice(origin, "uv") == ["uv", "pip", "install", "--python", sys.executable, source]
