@@ -42,7 +42,7 @@ def decoy_scores(
     draws, some = contests(len(model.job.targets), model.job.settings)
     job, hubs = model.job.of(some), hubs and hubs.of(some)
     real, scores = job.problems, []
-    edge = real.regulators * real.width
+    edge = real.edge_columns
     if state is not None and real.own_lags is None:  # own lags are numbered block by block
         state = np.where(state[some] >= edge, state[some] + edge, state[some])
     else:
@@ -64,7 +64,7 @@ def decoy_scores(
 
 
 def _side_by_side(real: Problems, decoys: Problems) -> Problems:
-    columns = np.vstack([real.gram.columns[: real.regulators * real.width], decoys.gram.columns])
+    columns = np.vstack([real.gram.columns[: real.edge_columns], decoys.gram.columns])
     gram = Gram(columns, len(real.responses) // 3)  # one short round seldom repays a full matrix
     return replace(real, gram=gram, regulators=2 * real.regulators)
 

@@ -7,7 +7,7 @@ import numpy as np
 from grn import planning, rounds
 from grn.arrays import Ints
 from grn.design import factors, kinetic, lagged
-from grn.design.denoise import Paths, as_measured, denoise
+from grn.design.denoise import Paths, as_measured, denoise, has_twin
 from grn.design.kinetic import Kinetics
 from grn.design.levels import Levels
 from grn.design.problems import Problems
@@ -85,7 +85,10 @@ def prepare(
         knowledge = knowledge.weigh_prior(fit["prior_factors"], fit["prior_effects"])
         held = fit["state"][np.searchsorted(genes, targets)]
         if denoises:
-            paths = denoise(levels, regulators, fit["fitted"][np.searchsorted(genes, regulators)].T)
+            rows = np.searchsorted(genes, regulators)
+            parents = regulators[fit["places"][rows]]
+            expected = fit["fitted"][rows] * ~has_twin(levels, regulators, parents)[:, None]
+            paths = denoise(levels, regulators, expected.T)
         if settings.method == "mc3" and len(genes) == len(targets):
             survey = fit
     job = rounds.Job(

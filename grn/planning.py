@@ -1,6 +1,5 @@
 """Choose the kinetics from the evidence: the window, the timing, the decay and the noise."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -20,13 +19,16 @@ from grn.settings import Settings
 
 PROBES = (32, 96)  # the fewest and the most targets on which the choices are compared
 WINDOW_PROBES = 100
-SHORTEST, LONGEST = 0.25, 16.0  # half-lives, in median steps, about which the evidence is taken
 REFINEMENTS = 2  # of the window and the noise, each given the fit under the last
-FASTEST = 0.2  # a shorter half-life leaves no lag that the samples could show
+OUTLYING = 8.0  # median absolute deviations, past which a probe's preference is ignored
+# Half-lives, in median steps.
+SHORTEST, LONGEST = 0.25, 16.0  # about which the evidence is taken
+FASTEST = 0.2  # a shorter one leaves no lag that the samples could show
 STRETCH = 0.7  # doublings
-HALF_LIFE_PRIOR = 0.3  # nats for each target, at twice or half the usual
-MARGIN = 1.5  # nats for each target
-NOISE_MARGIN = 0.02  # nats for each point, which other noise must gain over the usual
+# Log evidence, for each target.
+HALF_LIFE_PRIOR = 0.3  # lost at twice or half the usual half-life
+MARGIN = 1.5  # by which another timing must beat the lagged one
+NOISE_MARGIN = 0.02  # for each point too, by which other noise must beat the usual
 NOISES = [
     Noise(*values)
     for values in product((0.3, 0.5, 0.7, 0.9), (0.03, 0.15, 0.3, 0.55, 0.85), (1.0, 6.0, 36.0))
@@ -34,12 +36,38 @@ NOISES = [
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _Probes:
     levels: Levels
     paths: Paths
-    probes: Ints
+    targets: Ints
     knowledge: Knowledge
     settings: Settings
+
+
+class _Trials:
+    """Rough fits of the probes, one for each choice of kinetics."""
+
+    def __init__(self, runner: Runner, probes: _Probes) -> None:
+        self._runner, self._probes = runner, probes
+        self.tried: dict[Kinetics, Arrays] = {}
+
+    def fit(self, *choices: Kinetics) -> list[Arrays]:
+        new, work = [each for each in choices if each not in self.tried], len(self._probes.targets)
+        self._runner.expect(len(new) * work)
+        results = self._runner.map(f"plan {len(self.tried)}", _try, self._probes, new, work=work)
+        self.tried.update(zip(new, results, strict=True))
+        return [self.tried[choice] for choice in choices]
+
+    def gains(self, base: Kinetics, *choices: Kinetics) -> list[float]:
+        """The mean log evidence of each choice over `base`.
+
+        A few genes must not decide for all, as two probes of one gene would for same-time terms.
+        """
+        usual, *others = (fit["evidence"] for fit in self.fit(base, *choices))
+        gains = np.array(others) - usual
+        middle = np.median(gains, axis=1, keepdims=True)
+        reach = OUTLYING * np.median(abs(gains - middle), axis=1, keepdims=True)
+        return np.mean(gains, axis=1, where=abs(gains - middle) <= reach).tolist()
 
 
 def plan(
@@ -50,41 +78,30 @@ def plan(
     knowledge: Knowledge,
     settings: Settings,
 ) -> Kinetics:
-    probes = rounds.spread_over(targets, int(np.clip(len(targets) // 6, *PROBES)))
-    trial = _Trial(levels, paths, probes, knowledge, settings)
-    tried: dict[Kinetics, Arrays] = {}
-
-    def evidence(*choices: Kinetics) -> list[float]:
-        new = [choice for choice in choices if choice not in tried]
-        runner.expect(len(new) * len(trial.probes))
-        results = runner.map(f"plan {len(tried)}", _try, trial, new, work=len(trial.probes))
-        tried.update(zip(new, results, strict=True))
-        return [float(tried[choice]["evidence"]) for choice in choices]
-
-    best = Kinetics(SAME_TIME, 0.0)
+    some = rounds.spread_over(targets, int(np.clip(len(targets) // 6, *PROBES)))
+    trials = _Trials(runner, _Probes(levels, paths, some, knowledge, settings))
+    best = first = Kinetics(SAME_TIME, 0.0)
     if levels.clock.has_time:
         values = filled(levels, rounds.spread_over(targets, WINDOW_PROBES))
         first = Kinetics(window=pushes.learn_window(values, levels, Noise()))
         for _ in range(REFINEMENTS):
-            evidence(first)
-            noise = learn_noise(tried[first]["residuals"], levels)
-            window = pushes.learn_window(tried[first]["unregulated"], levels, noise)
+            (fit,) = trials.fit(first)
+            noise = learn_noise(fit["residuals"], levels)
+            window = pushes.learn_window(fit["unregulated"], levels, noise)
             first = replace(first, window=window, noise=noise)
-        best = _choose_timing(first, evidence)
-    else:
-        evidence(best)
-    residuals = max(tried.values(), key=lambda result: float(result["evidence"]))["residuals"]
-    white = kinetic.decorrelate(residuals, levels, best.noise)[0]
+        best = _choose_timing(first, trials)
+    tried = [first, *trials.tried]
+    (closest,) = trials.fit(tried[np.argmax(trials.gains(first, *tried))])
+    white = kinetic.decorrelate(closest["residuals"], levels, best.noise)[0]
     hidden = factors.hidden_share(factors.sureness(white), same_time=best.timing == SAME_TIME)
     # Where hidden factors rule, the samples are worth only as many as the data have directions.
-    worth = factors.sureness(factors.standardise(filled(levels, trial.probes).T)) ** hidden
+    worth = factors.sureness(factors.standardise(filled(levels, some).T)) ** hidden
     return replace(best, hidden_share=hidden, sureness=worth)
 
 
 def learn_noise(residuals: Floats, levels: Levels) -> Noise:
     """The noise of highest likelihood, where each target has a variance of its own."""
     counts = np.repeat(levels.replicates[:, None], residuals.shape[1], axis=1)
-
     # Well-explained targets are those whose edges can be found, so their noise matters most.
     weights = (1 - residuals.var(axis=0)).clip(0.01) ** 3
 
@@ -97,56 +114,55 @@ def learn_noise(residuals: Floats, levels: Levels) -> Noise:
     return max(NOISES, key=evidence)
 
 
-def _choose_timing(first: Kinetics, evidence: Callable[..., list[float]]) -> Kinetics:
+def _choose_timing(first: Kinetics, trials: _Trials) -> Kinetics:
     """Lagged terms show direction, so another timing must beat them by a margin."""
-    others = [replace(first, timing=PREVIOUS), replace(first, timing=SAME_TIME, half_life=0.0)]
-    *_, previous, same_time = evidence(*_around(first), *others)
-    lagged, height = _choose_half_life(first, evidence)
-    if previous > max(height + MARGIN, same_time):
-        return _choose_half_life(others[0], evidence)[0]
-    too_fast = lagged.half_life < FASTEST or same_time > height + MARGIN
-    return others[1] if too_fast else lagged
+    stepwise = replace(first, timing=PREVIOUS)
+    instant = replace(first, timing=SAME_TIME, half_life=0.0)
+    trials.fit(*_neighbours(first), stepwise, instant)  # at once, to fill the threads
+    lagged, closest = _choose_half_life(first, trials)
+    stepwise_gain, instant_gain = trials.gains(closest, stepwise, instant)
+    if stepwise_gain > max(MARGIN, instant_gain):
+        return _choose_half_life(stepwise, trials)[0]
+    return instant if lagged.half_life < FASTEST or instant_gain > MARGIN else lagged
 
 
-def _choose_half_life(
-    kinetics: Kinetics, evidence: Callable[..., list[float]]
-) -> tuple[Kinetics, float]:
+def _choose_half_life(kinetics: Kinetics, trials: _Trials) -> tuple[Kinetics, Kinetics]:
     """Climb by factors of two, fit a parabola, and go somewhat past its peak.
 
     The peak itself is too short: with little delay, genes that share a regulator or a push
-    explain one another, which raises the evidence and makes false edges.
+    explain one another, which raises the evidence and makes false edges. Also return the best of
+    the choices that were tried.
     """
     while True:
-        shorter, middle, longer = evidence(*_around(kinetics))
-        better = _around(kinetics)[0 if shorter > longer else 2]
-        if middle >= max(shorter, longer) or not SHORTEST <= better.half_life <= LONGEST:
+        shorter, longer = trials.gains(kinetics, *_neighbours(kinetics))
+        better = _neighbours(kinetics)[longer > shorter] if max(shorter, longer) > 0 else kinetics
+        if better == kinetics or not SHORTEST <= better.half_life <= LONGEST:
             break
         kinetics = better
-    bend = max(middle - (shorter + longer) / 2, 1e-9)
+    bend = max(-(shorter + longer) / 2, 1e-9)
     peak = np.clip((longer - shorter) / (4 * bend), -1, 1)
     doublings = peak + STRETCH * bend / (bend + 1)  # flat evidence has no peak to correct
-    half_life = kinetics.half_life * 2 ** round(float(doublings), 1)
-    return replace(kinetics, half_life=half_life), max(shorter, middle, longer)
+    return replace(kinetics, half_life=kinetics.half_life * 2 ** round(float(doublings), 1)), better
 
 
-def _around(kinetics: Kinetics) -> list[Kinetics]:
-    return [replace(kinetics, half_life=kinetics.half_life * factor) for factor in (0.5, 1, 2)]
+def _neighbours(kinetics: Kinetics) -> list[Kinetics]:
+    return [replace(kinetics, half_life=kinetics.half_life * factor) for factor in (0.5, 2)]
 
 
-def _try(trial: _Trial, kinetics: Kinetics) -> Arrays:
+def _try(probes: _Probes, kinetics: Kinetics) -> Arrays:
     """Fit the probes roughly. Every choice gets the same random numbers."""
-    paths = (
-        trial.paths if kinetics.timing == LAGGED else as_measured(trial.levels, trial.paths.genes)
-    )
-    problems = kinetic.build(trial.levels, paths, trial.probes, trial.settings.lags, kinetics)
+    levels, targets, settings = probes.levels, probes.targets, probes.settings
+    paths = probes.paths if kinetics.timing == LAGGED else as_measured(levels, probes.paths.genes)
+    problems = kinetic.build(levels, paths, targets, settings.lags, kinetics)
     job = rounds.Job(
-        problems=problems, targets=trial.probes, knowledge=trial.knowledge, settings=trial.settings
+        problems=problems, targets=targets, knowledge=probes.knowledge, settings=settings
     )
-    result = rounds.pilot(job, rounds.Task("plan", 0, len(trial.probes)))
-    whitening = problems.log_determinant / 2
+    fit = rounds.pilot(job, rounds.Task("plan", 0, len(targets)))
     unusual = np.log2((kinetics.half_life or Kinetics.half_life) / Kinetics.half_life) ** 2
+    pushed = problems.predictors[:, problems.edge_columns :] @ fit["nuisance"].T
+    residuals = np.ascontiguousarray((problems.observed - fit["fitted"]).T)
     return {
-        "evidence": np.mean(result["log_posterior"]) - whitening - HALF_LIFE_PRIOR * unusual,
-        "residuals": np.ascontiguousarray((problems.observed - result["fitted"]).T),
-        "unregulated": np.ascontiguousarray((problems.observed - result["regulated"]).T),
+        "evidence": fit["log_posterior"] - problems.log_determinant / 2 - HALF_LIFE_PRIOR * unusual,
+        "residuals": residuals,
+        "unregulated": residuals + pushed,
     }

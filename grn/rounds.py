@@ -98,14 +98,13 @@ def pilot(job: Job, task: Task) -> Arrays:
     """A survey that also returns the fit, and what the data say of the prior's edges."""
     solved = _solve(job, task, rough=True)
     solution, problems = solved.solution, job.problems
-    edge = problems.regulators * problems.width
     edges, rows = job.knowledge.prior.of(job.targets[task.span])
     at = rows, job.knowledge.prior.places[edges]
     # mc3's score is -log(1 - p), from which this is the posterior log odds.
-    posterior = solution.score[at] + np.log(solution.support[at] + 1e-30)
+    posterior = solution.score[at] + np.log(solution.edge_columns["probability"][at] + 1e-30)
     return _usage(solved) | {
         "fitted": _fitted(solved, problems, task),
-        "regulated": solution.coefficients[:, :edge] @ problems.predictors[:, :edge].T,
+        "nuisance": solution.coefficients[:, problems.edge_columns : len(problems.gram.columns)],
         "log_posterior": solution.diagnostics["log_posterior"],
         "prior_factors": np.where(solved.allowed[at], posterior - job.knowledge.flat, 0),
         "prior_effects": _effects(job, task, solution, *at),

@@ -33,7 +33,7 @@ class Method:
 
 
 METHODS = {
-    "mc3": Method("mc3", "probability", 0.5, True, options=("steps",), decoy_fits=300),
+    "mc3": Method("mc3", "probability", 0.5, True, options=("steps",), decoy_fits=400),
     "l1mc3": Method(
         "l1mc3", "probability", 0.5, True, options=("model_prior", "chain", "steps", "burn_in")
     ),

@@ -29,7 +29,7 @@ def shuffled_apart(case: Case, rng: Generator) -> Case:
 def smooth(
     rng: Generator, lengths: Sequence[int], genes: int = 100, trend: float = 0, factor: float = 0
 ) -> Case:
-    """Independent smooth genes, plus a `trend` that all series share or a `factor` of each's own."""
+    """Independent smooth genes, plus a shared `trend` or each one's own `factor`."""
     loadings, tables = rng.normal(size=genes), []
     for series, length in enumerate(lengths):
         times = np.arange(length)

@@ -56,7 +56,7 @@ def test_matches_full_enumeration(seed):
     block = make_block(x, y, widths, log_odds, gram_targets=seed % 2)
     solution = mc3.solve(block, Settings(steps=30_000))
     probability, beta = enumerate_models(x, y, widths, log_odds)
-    np.testing.assert_allclose(solution.support[0], probability, atol=0.015)
+    np.testing.assert_allclose(solution.edge_columns["probability"][0], probability, atol=0.015)
     np.testing.assert_allclose(solution.coefficients[0], beta, atol=0.02)
     assert solution.score[0, 6] == 0
 
@@ -66,7 +66,7 @@ def test_screening_finds_a_regulator_that_only_shows_beside_another():
     x = rng.normal(size=(100, 3000))
     y = 5 * x[:, 7] + 0.8 * x[:, 2900] + rng.normal(size=100)
     solution = mc3.solve(make_block(x, y, [1] * 3000, -7.0), Settings())
-    assert set(np.flatnonzero(solution.support[0] > 0.9)) == {7, 2900}
+    assert set(np.flatnonzero(solution.edge_columns["probability"][0] > 0.9)) == {7, 2900}
 
 
 def test_many_equal_candidates_share_the_probability():
@@ -74,8 +74,10 @@ def test_many_equal_candidates_share_the_probability():
     x = np.repeat(rng.normal(size=(30, 1)), 1000, axis=1)
     y = 2 * x[:, 0] + rng.normal(size=30)
     solution = mc3.solve(make_block(x, y, [1] * 1000, -9.0), Settings())
-    assert solution.support.max() < 0.02  # 1 / 60 and more if the working set stood alone
-    assert solution.support.sum() == pytest.approx(1.1, abs=0.4)
+    assert (
+        solution.edge_columns["probability"].max() < 0.02
+    )  # 1 / 60 and more if the working set stood alone
+    assert solution.edge_columns["probability"].sum() == pytest.approx(1.1, abs=0.4)
 
 
 def test_interchangeable_terms_form_one_credible_set():

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grn.arrays import Floats, Ints
+from grn.arrays import Bools, Floats, Ints
 from grn.design.filters import Noise, misfit, smooth
 from grn.design.levels import Levels
 
+TWIN_CORRELATION = 0.97  # between the steps from point to point
 SMOOTHERS = [Noise(m, w) for m in (0.4, 0.7, 0.9) for w in (0.03, 0.1, 0.25, 0.5, 0.8)]
 
 
@@ -48,6 +49,17 @@ def _smoothed(levels: Levels, genes: Ints, expected: Floats | None = None) -> Pa
             noise.white + 0.5 * (1 - noise.white) * (1 - noise.memory**2)
         )
     return Paths(paths, clarity**-0.5, genes)
+
+
+def has_twin(levels: Levels, genes: Ints, parents: Ints) -> Bools:
+    """Whether one of a gene's supposed parents has its very noise, as a second probe would.
+
+    A fit on such a twin is only a delayed copy, and denoising by it would set the two apart.
+    """
+    steps = np.ascontiguousarray(np.diff(levels.means, axis=0).T)
+    steps /= np.linalg.norm(steps, axis=1, keepdims=True) + 1e-12
+    alike = [abs(np.einsum("ij,ij->i", steps[genes], steps[others])) for others in parents.T]
+    return ((np.transpose(alike) > TWIN_CORRELATION) & (parents != genes[:, None])).any(axis=1)
 
 
 def as_measured(levels: Levels, genes: Ints) -> Paths:

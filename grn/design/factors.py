@@ -15,7 +15,7 @@ from grn.design.problems import Problems
 MEDIAN_CHI_SQUARED = 0.455
 # Between these levels of sureness, the dense fit goes from no weight to its full weight. Same-time
 # regulators stand in for the factors and hide most of them, so less is tolerated there.
-LAGGED_RANGE, SAME_TIME_RANGE = (0.6, 0.4), (0.95, 0.75)
+LAGGED_RANGE, SAME_TIME_RANGE = (0.65, 0.5), (0.95, 0.75)
 DAMPING = 0.6  # the power to which the data's singular values are raised
 RIDGE = 10.0  # for each row
 LEVEL_WEIGHT = 0.3
@@ -81,7 +81,7 @@ class DenseFit:
 
 def activities(problems: Problems) -> Floats:
     """Regulators x rows: the mean of each regulator's response curves."""
-    curves = problems.predictors[:, : problems.regulators * problems.width]
+    curves = problems.predictors[:, : problems.edge_columns]
     return curves.reshape(len(curves), -1, problems.width).mean(axis=2).T
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from grn.arrays import Floats, Ints
-from grn.data_loaders.errors import InputError
+from grn.data_loaders.errors import InputError, counted
 from grn.design.denoise import Paths, filled
 from grn.design.levels import Levels
 from grn.design.problems import Problems
@@ -19,8 +19,8 @@ def check(course: TimeCourse, lags: int) -> list[str]:
     for name, times in zip(course.series_names, clocks, strict=True):
         if len(times) <= lags:
             raise InputError(
-                f"{course.source}: series {name} has {len(times)} time points, and {lags} lags "
-                f"need at least {lags + 1}. Remove the series, or use fewer lags."
+                f"{course.source}: series {name} has {counted(len(times), 'time point')}; with "
+                f"{counted(lags, 'lag')} it needs {lags + 1}. Remove the series, or use fewer lags."
             )
     notes = []
     steps = np.concatenate([np.diff(times) for times in clocks])
@@ -30,7 +30,9 @@ def check(course: TimeCourse, lags: int) -> list[str]:
             "consecutive samples as if they did not. The kinetic design uses the real clock."
         )
     if untimed := np.sum((course.series == NO_SERIES) & (course.perturbed < 0)):
-        notes.append(f"The lagged design leaves out the {untimed} samples that have no time.")
+        notes.append(
+            f"The lagged design leaves out {counted(int(untimed), 'sample')} with no time."
+        )
     return notes
 
 

@@ -10,7 +10,7 @@ from grn.design.clock import Clock, clock_of
 from grn.design.counts import stabilise_counts
 from grn.timecourse import TimeCourse
 
-ROOT_OFFSET = 0.02  # of the mean level: keeps the root from magnifying noise near zero
+ROOT_OFFSET = 0.025  # of a typical gene's level: keeps the root from magnifying noise near zero
 FEWEST_POINTS = 3
 ROOT, FOR_COUNTS, NONE = "square root", "variance-stabilising", "none"
 
@@ -42,7 +42,9 @@ def stabilise(values: Floats, transform: str) -> tuple[Floats, Bools]:
         return stabilise_counts(values)
     if transform == ROOT:
         values = np.maximum(values, 0)  # what a background correction left below zero is nothing
-        values = np.sqrt(values / (np.nanmean(values) or 1.0) + ROOT_OFFSET)
+        means = np.nansum(values, axis=0) / len(values)
+        typical = np.median(means[means > 0]) if means.any() else 1.0
+        values = np.sqrt(values / typical + ROOT_OFFSET)
     return values, np.ones(values.shape[1], bool)
 
 

@@ -41,6 +41,11 @@ class Problems:
         )
 
     @property
+    def edge_columns(self) -> int:
+        """How many columns belong to regulators."""
+        return self.regulators * self.width
+
+    @property
     def starts(self) -> Ints:
-        edges = self.regulators * self.width
+        edges = self.edge_columns
         return np.r_[0 : edges : self.width, edges : len(self.gram.columns) + 1]

@@ -48,7 +48,8 @@ def solve(block: Block, settings: Settings) -> Solution:
         score=np.where(
             out.inside < 0.5, -np.log1p(-out.inside.clip(max=0.5)), -np.log(out.outside)
         ),
-        support=out.inside,
+        # Only what the data add to the prior, or a hub's prior alone would earn it more targets.
+        support=(1 - out.outside * (1 + np.exp(log_odds.clip(max=30)))).clip(0),
         coefficients=out.coefficients,
         edge_columns={
             "probability": out.inside,
