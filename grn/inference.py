@@ -86,27 +86,29 @@ def infer(
 
 
 def _surveys(settings: Settings) -> int:
-    return SURVEYS * (METHODS[settings.method].shares_evidence and settings.design == "kinetic")
+    """How many rounds feed the hub prior. The pilot fit is the first of MC3's own."""
+    if not METHODS[settings.method].shares_evidence or settings.design == "lagged":
+        return 0
+    return SURVEYS - (settings.method == "mc3")
 
 
 def _learn_hubs(runner: Runner, model: Model) -> tuple[priors.Hubs | None, Ints | None]:
     """Solve roughly, raise the odds of the regulators that many targets use, and repeat."""
-    job, last = model.job, model.survey
-    surveys = _surveys(job.settings)
+    job, surveys = model.job, _surveys(model.job.settings)
     # Under hidden factors the busiest regulators are the factors' proxies, and no true hubs.
     power = priors.HUB_POWER * (1 - model.design.hidden_share)
     if not surveys or not power:
         runner.expect(-surveys * len(job.targets))
         return None, None
-    exposures, hubs = job.knowledge.exposures(job.targets), None
+    exposures, hubs, state = job.knowledge.exposures(job.targets), None, None
+    if surveys < SURVEYS and model.pilot:
+        places, shares, state = model.pilot
+        hubs = priors.Hubs.counted(places, shares, exposures, power)
     for number in range(surveys):
-        if number or last is None:
-            state = None if last is None else last.get("state")
-            last = rounds.run_round(runner, f"survey {number}", rounds.survey, job, hubs, state)
-        else:
-            runner.expect(-len(job.targets))
-        hubs = priors.Hubs(last["totals"], exposures, last["places"], last["shares"], power)
-    return hubs, None if last is None else last.get("state")
+        result = rounds.run_round(runner, f"survey {number}", rounds.survey, job, hubs, state)
+        places, shares, state = rounds.Survey.of(result)
+        hubs = priors.Hubs.counted(places, shares, exposures, power)
+    return hubs, state
 
 
 def _fingerprint(course: TimeCourse, candidates: Candidates, settings: Settings) -> str:

@@ -11,7 +11,6 @@ from grn.design.denoise import Paths, as_measured, denoise, has_twin
 from grn.design.kinetic import Kinetics
 from grn.design.levels import Levels
 from grn.design.problems import Problems
-from grn.execution.checkpoint import Arrays
 from grn.execution.runner import Runner
 from grn.priors import Knowledge
 from grn.settings import Settings
@@ -29,6 +28,19 @@ class Design:
     def hidden_share(self) -> float:
         return 0.0 if self.kinetics is None else self.kinetics.hidden_share
 
+    @property
+    def denoises(self) -> bool:
+        """Under any other timing, a regulator's fluctuations in one sample are what acts."""
+        return self.kinetics is not None and self.kinetics.timing == kinetic.LAGGED
+
+    def job(
+        self, paths: Paths, targets: Ints, knowledge: Knowledge, settings: Settings
+    ) -> rounds.Job:
+        problems = self.build(paths, targets)
+        return rounds.Job(
+            problems=problems, targets=targets, knowledge=knowledge, settings=settings
+        )
+
     def build(self, paths: Paths, targets: Ints) -> Problems:
         if self.kinetics is None:
             return lagged.build(self.levels, paths, targets, self.lags)
@@ -40,8 +52,7 @@ class Model:
     design: Design
     paths: Paths  # of the regulators
     job: rounds.Job
-    survey: Arrays | None  # a first round of the method itself, where the pilot fit was one
-    held: Ints | None  # for each target, the columns of a draw from the pilot fit
+    pilot: rounds.Survey | None  # a rough fit of the targets by MC3, whatever the method
 
     def dense_fit(self, targets: Ints, *parts: Problems) -> factors.DenseFit | None:
         """Of the first part's responses, on the regulators of all the parts."""
@@ -63,39 +74,29 @@ def prepare(
     settings: Settings,
 ) -> Model:
     """Plan the design, then let a pilot fit by MC3 denoise the regulators and weigh the prior."""
-    regulators, is_kinetic = knowledge.regulators, settings.design == "kinetic"
+    regulators, design = knowledge.regulators, Design(levels, settings.lags, None)
     by_mc3 = Settings(design=settings.design, lags=settings.lags, seed=settings.seed)
-    if is_kinetic:
+    if settings.design == "kinetic":
         paths = denoise(levels, regulators)
         kinetics = planning.plan(runner, levels, paths, targets, knowledge, by_mc3)
-    else:
-        kinetics = None
-    denoises = kinetics is not None and kinetics.timing == kinetic.LAGGED
-    if not denoises:
+        design = replace(design, kinetics=kinetics)
+    if not design.denoises:
         paths = as_measured(levels, regulators)
-    design, survey, held = Design(levels, settings.lags, kinetics), None, None
-    if is_kinetic or len(knowledge.prior.targets):
+
+    pilot = None
+    if design.kinetics is not None or len(knowledge.prior.targets):
         genes = np.union1d(regulators, targets)
         runner.expect(len(genes))
-        job = rounds.Job(
-            problems=design.build(paths, genes), targets=genes, knowledge=knowledge, settings=by_mc3
+        fit = rounds.run_round(
+            runner, "pilot", rounds.pilot, design.job(paths, genes, knowledge, by_mc3)
         )
-        fit = rounds.run_round(runner, "pilot", rounds.pilot, job)
-        del job
+        pilot = rounds.Survey.of(fit, np.searchsorted(genes, targets))
         knowledge = knowledge.weigh_prior(fit["prior_factors"], fit["prior_effects"])
-        held = fit["state"][np.searchsorted(genes, targets)]
-        if denoises:
+        if design.denoises:
             rows = np.searchsorted(genes, regulators)
-            parents = regulators[fit["places"][rows]]
-            expected = fit["fitted"][rows] * ~has_twin(levels, regulators, parents)[:, None]
-            paths = denoise(levels, regulators, expected.T)
-        if settings.method == "mc3" and len(genes) == len(targets):
-            survey = fit
-    job = rounds.Job(
-        problems=design.build(paths, targets),
-        targets=targets,
-        knowledge=knowledge,
-        settings=settings,
-    )
-    model = Model(design, paths, job, survey, held)
+            alone = ~has_twin(levels, regulators, regulators[fit["places"][rows]])
+            paths = denoise(levels, regulators, fit["fitted"][rows].T * alone)
+
+    job = design.job(paths, targets, knowledge, settings)
+    model = Model(design, paths, job, pilot)
     return replace(model, job=replace(job, dense=model.dense_fit(targets, job.problems)))

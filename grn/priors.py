@@ -28,6 +28,11 @@ class Hubs(NamedTuple):
     shares: Floats  # ...and their part in the totals
     power: float
 
+    @classmethod
+    def counted(cls, places: Ints, shares: Floats, exposures: Floats, power: float) -> Self:
+        totals = np.bincount(places.ravel(), shares.ravel(), len(exposures)).astype(float)
+        return cls(totals, exposures, places, shares, power)
+
     def of(self, targets: slice | Ints) -> Self:
         return self._replace(places=self.places[targets], shares=self.shares[targets])
 

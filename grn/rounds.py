@@ -18,7 +18,7 @@ from grn.selection.problem import Block, Gram, Solution
 from grn.settings import METHODS, Settings
 
 BLOCK_CELLS = 2**21  # targets x columns in one block
-LEADING = 12  # regulators of a target whose part in the hub totals is remembered
+LEADING = 12  # regulators of a target that count toward the hubs
 FEWEST_KEPT, KEPT_EDGES = 100, 50_000
 
 
@@ -53,6 +53,19 @@ class Task(NamedTuple):
         return slice(self.start, self.stop)
 
 
+class Survey(NamedTuple):
+    """What is kept of a rough solution. Each array has a row for each target."""
+
+    places: Ints  # of its leading regulators
+    shares: Floats  # how surely it uses each of those
+    state: Ints | None
+
+    @classmethod
+    def of(cls, result: Arrays, rows: Ints | slice = slice(None)) -> "Survey":
+        state = result["state"][rows] if "state" in result else None
+        return cls(result["places"][rows], result["shares"][rows], state)
+
+
 def block_size(targets: int, columns: int) -> int:
     """Never a matter of the workers, so that their number cannot change a result."""
     return int(np.clip(min(BLOCK_CELLS // columns, max(-(-targets // 4), 16)), 1, 64))
@@ -71,7 +84,7 @@ def run_round(
     hubs: Hubs | None = None,
     state: Ints | None = None,
 ) -> Arrays:
-    """Return the blocks' arrays joined by row, except that `totals` are summed."""
+    """Return the blocks' arrays, joined by row."""
     count = len(job.targets)
     size = block_size(count, len(job.problems.gram.columns))
     spans = [slice(start, min(start + size, count)) for start in range(0, count, size)]
@@ -80,12 +93,10 @@ def run_round(
         for s in spans
     )
     parts: dict[str, list[np.ndarray]] = {}
-    totals = np.zeros(len(job.knowledge.regulators))
     for result in runner.map(stage, function, job, tasks, work=[s.stop - s.start for s in spans]):
-        totals += result.pop("totals", 0)
         for name, values in result.items():
-            parts.setdefault(name, []).append(values)
-    return {"totals": totals} | {name: np.concatenate(parts.pop(name)) for name in list(parts)}
+            parts.setdefault(name, []).append(values.copy())  # a view would keep its whole block
+    return {name: np.concatenate(parts.pop(name)) for name in list(parts)}
 
 
 def survey(job: Job, task: Task) -> Arrays:
@@ -204,9 +215,7 @@ def _usage(solved: _Solved) -> Arrays:
     support = solved.solution.support[:, : solved.allowed.shape[1]] * solved.allowed
     places = _best(support, LEADING)
     shares = np.take_along_axis(support, places, axis=1)
-    return {"totals": support.sum(axis=0), "places": places, "shares": shares} | _state(
-        solved.solution
-    )
+    return {"places": places, "shares": shares} | _state(solved.solution)
 
 
 def _state(solution: Solution) -> Arrays:

@@ -23,7 +23,7 @@ WHITE_NOISE_FACTORS = {1.0: 0.0, 0.5: -0.5, 2.0: -0.5}
 def conclude(runner: Runner, model: Model, hubs: Hubs | None, state: Ints | None) -> Arrays:
     """Solve each target in full, under the kinetics that suit the regulators it has held so far."""
     job, shared = model.job, model.design.kinetics
-    held = model.held if state is None else state
+    held = model.pilot.state if state is None and model.pilot else state
     affordable = len(job.knowledge.regulators) <= MOST_REGULATORS
     if not (affordable and shared and held is not None and _can_vary(shared)):
         return rounds.run_round(runner, "final", rounds.conclude, job, hubs, state)
@@ -46,8 +46,7 @@ def conclude(runner: Runner, model: Model, hubs: Hubs | None, state: Ints | None
         half_life = kinetics.half_life * model.design.levels.clock.step
         parts.append(part | {"target.half_life": np.full(len(some), half_life)})
     order = np.argsort(np.argsort(best, kind="stable"))
-    names = (name for name in parts[0] if name != "totals")
-    return {name: np.concatenate([part[name] for part in parts])[order] for name in names}
+    return {name: np.concatenate([part[name] for part in parts])[order] for name in parts[0]}
 
 
 def evidence(problems: Problems, held: Ints) -> Floats:

@@ -174,7 +174,7 @@ def test_what_cannot_work_is_refused_before_the_fit(no_fit, options, reason):
 @pytest.mark.parametrize(
     ("options", "remark"),
     [
-        ({"steady_state": KNOCKOUTS}, "6 samples that have no time"),
+        ({"steady_state": KNOCKOUTS}, "6 samples with no time"),
         ({"knockouts": KNOCKOUTS.head(1).assign(knockout="G1"), "regulators": ["G2"]}, "no use"),
     ],
 )

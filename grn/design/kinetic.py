@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grn.arrays import Floats, Ints
+from grn.arrays import Floats, Ints, kernel
 from grn.design import pushes
 from grn.design.clock import Clock
 from grn.design.denoise import Paths, filled
@@ -23,7 +23,6 @@ from grn.selection.problem import Gram
 LAGGED, PREVIOUS, SAME_TIME = "lagged", "previous sample", "same-time"
 PROTEIN_HALF_LIFE = 0.7  # over the target's
 HALF_POINTS = (0.13, 0.27, 0.48, 0.78)  # of the Hill curves, as shares of the highest level
-HILL_POWER = 3.0
 MOST_DOUBLINGS = 8.0  # logged values with a wider range are not to base 2
 EFFECT_SCALE = 1.4  # the prior standard deviation of an effect, over that of the noise
 TEMPERATURE = 0.9
@@ -52,11 +51,13 @@ def build(levels: Levels, paths: Paths, targets: Ints, lags: int, kinetics: Kine
     follows = relax(drive, clock, kinetics.half_life, held=kinetics.timing == PREVIOUS)
     predictors, observed = np.hstack([follows, push]), filled(levels, targets)
     columns, log_determinant = decorrelate(predictors, levels, kinetics.noise)
+    responses = decorrelate(observed, levels, kinetics.noise)[0]
+    columns *= np.sqrt(kinetics.sureness)
     worth = TEMPERATURE * kinetics.sureness
     measured = (levels.counts[:, targets] > 0).sum(axis=0)
     return Problems(
-        gram=Gram(columns * np.sqrt(kinetics.sureness), len(targets)),
-        responses=decorrelate(observed, levels, kinetics.noise)[0] * np.sqrt(kinetics.sureness),
+        gram=Gram(columns, len(targets)),
+        responses=responses * np.sqrt(kinetics.sureness),
         regulators=len(paths.genes),
         width=curves.shape[2] * lags,
         nuisance_log_odds=np.full(push.shape[1], pushes.LOG_ODDS),
@@ -73,18 +74,22 @@ def build(levels: Levels, paths: Paths, targets: Ints, lags: int, kinetics: Kine
 
 
 def response_curves(levels: Levels, paths: Paths, kinetics: Kinetics) -> tuple[Floats, Floats]:
-    """Points x regulators x curves: a line and some Hill curves. Also each curve's mean slope."""
+    """Points x regulators x curves: a line and cubic Hill curves. Also each curve's mean slope."""
     line = _arriving(paths.values, levels.clock, kinetics)
     share = _arriving(_share_of_highest(levels, paths), levels.clock, kinetics)
-    powered = (share / share.max(axis=0)) ** HILL_POWER
-    curves = np.stack([line, *(powered / (powered + k**HILL_POWER) for k in HALF_POINTS)], axis=2)
-    curves -= curves.mean(axis=0)
-    spreads = np.sqrt(np.einsum("prc,prc->rc", curves, curves) / len(curves))
+    share = share / share.max(axis=0)
+    cubed = share * share * share
     # A gene that holds little but noise is a weak candidate, whatever its level.
     weights = paths.clarity.clip(max=10)
-    curves *= EFFECT_SCALE * (weights / weights.mean())[:, None] / (spreads + 1e-9)
-    slopes = np.einsum("prc,pr->rc", curves, line / (spreads[:, 0] + 1e-9)) / len(curves)
-    return curves, slopes
+    curves = np.empty((1 + len(HALF_POINTS), *line.shape))
+    curves[0] = line
+    for curve, half_point in zip(curves[1:], HALF_POINTS, strict=True):
+        np.divide(cubed, cubed + half_point**3, out=curve)
+    curves -= curves.mean(axis=1, keepdims=True)
+    spreads = np.sqrt(np.einsum("cpr,cpr->cr", curves, curves) / len(line)) + 1e-9
+    curves *= (EFFECT_SCALE * weights / weights.mean() / spreads)[:, None]
+    slopes = np.einsum("cpr,pr->rc", curves, line / spreads[0]) / len(line)
+    return curves.transpose(1, 2, 0), slopes
 
 
 def _share_of_highest(levels: Levels, paths: Paths) -> Floats:
@@ -109,5 +114,18 @@ def decorrelate(values: Floats, levels: Levels, noise: Noise) -> tuple[Floats, f
     basal = whiten(kinds, clock, noise, counts)[0]
     norms = np.linalg.norm(basal, axis=0)
     white, log_determinant = whiten(values, clock, noise, counts)
-    white -= (basal / norms) @ ((basal / norms).T @ white)
-    return np.ascontiguousarray(white.T), log_determinant + 2 * np.log(norms).sum()
+    basal /= norms
+    return _less(white, basal, white.T @ basal), log_determinant + 2 * np.log(norms).sum()
+
+
+@kernel
+def _less(values: Floats, basal: Floats, levels: Floats) -> Floats:
+    """values.T - levels @ basal.T, in one pass over what may be the run's largest array."""
+    out = np.empty((values.shape[1], len(values)))
+    for j in range(len(out)):
+        for i in range(len(values)):
+            out[j, i] = values[i, j]
+        for kind in range(basal.shape[1]):
+            for i in range(len(values)):
+                out[j, i] -= levels[j, kind] * basal[i, kind]
+    return out

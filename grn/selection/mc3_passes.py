@@ -93,7 +93,9 @@ def credible_sets(weights: Floats, states: Ints, chances: Floats) -> tuple[Ints,
             for term in range(len(chances)):
                 if held[term] > best_gain and not (tried | members) >> term & 1:
                     gain = _share(weights, states, members, term) if size else held[term]
-                    if gain > max(best_gain, 0.6 * held[term]):  # it stands in, not beside
+                    # It must stand in for the members: seldom beside them, or whenever they lack.
+                    fills = 1 - coverage - gain < 0.2 * (1 - coverage) * (1 - held[term])
+                    if gain > best_gain and (fills or gain > 0.6 * held[term]):
                         best, best_gain = term, gain
             if best < 0:
                 break

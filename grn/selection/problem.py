@@ -12,6 +12,33 @@ import numpy as np
 from grn.arrays import Bools, Floats, Ints, kernel
 
 GRAM_BYTES = 800 * 2**20
+BAND = 256  # rows of X'X in one product
+
+
+class _Product:
+    """X'X, or nothing. The threads that need it share the work, in bands that never vary."""
+
+    def __init__(self, columns: Floats, wanted: bool) -> None:
+        size = len(columns) * wanted
+        self.columns, self._matrix = columns, np.empty((size, size), columns.dtype)
+        self._to_do = {start: Lock() for start in range(0, size, BAND)}
+
+    def whole(self) -> Floats:
+        for wait in (False, True):  # first the bands that no other thread has begun
+            for start, lock in self._to_do.copy().items():
+                if lock.acquire(blocking=wait):
+                    try:
+                        self._fill(start)
+                    finally:
+                        lock.release()
+        return self._matrix
+
+    def _fill(self, start: int) -> None:
+        if start in self._to_do:
+            band, below = slice(start, start + BAND), slice(start + BAND, None)
+            np.matmul(self.columns[band], self.columns[start:].T, out=self._matrix[band, start:])
+            self._matrix[below, band] = self._matrix[band, below].T
+            del self._to_do[start]
 
 
 class Gram:
@@ -22,7 +49,7 @@ class Gram:
         self.columns = np.ascontiguousarray(columns, dtype=np.float64)
         self.diagonal = np.einsum("ij,ij->i", self.columns, self.columns)
         self.targets = targets
-        self._made: dict[type, tuple[Floats, Floats]] = {}
+        self._made: dict[type, _Product] = {}
         self._lock = Lock()
 
     @property
@@ -41,9 +68,8 @@ class Gram:
             if dtype not in self._made:
                 columns: Floats = self.columns.astype(dtype, copy=False)
                 fits = columns.itemsize * len(columns) ** 2 <= GRAM_BYTES
-                pays = fits and len(columns) <= most_columns
-                self._made[dtype] = columns, columns @ columns.T if pays else columns[:0, :0].copy()
-            return self._made[dtype]
+                self._made[dtype] = _Product(columns, fits and len(columns) <= most_columns)
+        return self._made[dtype].columns, self._made[dtype].whole()
 
     def __reduce__(self) -> tuple[type["Gram"], tuple[Floats, int]]:
         return Gram, (self.columns, self.targets)  # a worker multiplies faster than it receives
