@@ -25,7 +25,7 @@ class Method:
 
     module: str  # has solve(block, settings), and chain_length(settings) if it takes burn_in
     threshold_on: str  # the edge column that `threshold` applies to
-    threshold: float  # the rule of the method's source, used where no error rate is asked for
+    threshold: float  # the rule of the method's source
     shares_evidence: bool = False  # whether the hub prior runs between rounds
     takes_groups: bool = False
     options: tuple[str, ...] = ()

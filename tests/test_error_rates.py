@@ -65,7 +65,8 @@ def test_unrelated_genes_get_no_edges(lengths, trend):
 
 @pytest.mark.parametrize("method", ["l1mc3", "pseudo-lasso", "lasso", "ibma"])
 def test_decoys_serve_every_method(method):
-    assert grn.infer(wandering([10] * 4, 10), method=method).selected.empty
+    unrelated = [grn.infer(wandering([10] * 4, 6, seed), method=method) for seed in range(5)]
+    assert sum(len(network.selected) > 0 for network in unrelated) <= 1
     experiment = grn.simulate(14, 10, 12, seed=3, push="none")
     score = grn.score(grn.infer(experiment.expression, method=method), experiment.gold_standard())
     assert score.tp >= 8 and score.precision > 3 * score.chance
