@@ -16,6 +16,7 @@ from sklearn.metrics import average_precision_score
 import grn
 from grn.settings import DESIGNS, METHODS
 
+LARGE_SETS, SLOW_METHODS = ("gnw-500", "bsubtilis"), ("pseudo-lasso", "lasso", "ibma")
 PROTOCOLS: dict[str, tuple[int, dict[str, Any]]] = {
     "10 series of 21, pushed for the first half": (5, {}),
     "no push": (5, {"push": "none"}),
@@ -46,14 +47,18 @@ def within_regulators(edges: pd.DataFrame, case: Case) -> float:
     return float(np.mean([precision(own, true) for _, own in tested.groupby("regulator")]))
 
 
-def compare_methods(sets: dict[str, list[Case]], pattern: str, seed: int) -> None:
+def compare_methods(sets: dict[str, list[Case]], pattern: str, slow: bool, seed: int) -> None:
     extra = ["yeast, within regulators"] * ("yeast" in sets)
     print_row("method", [*sets, *extra], heading=True)
     for label in [*(f"{m}/{d}" for d in DESIGNS for m in METHODS), *BASELINES]:
         if not fnmatch(label, pattern):
             continue
-        means, within = [], []
+        means: list[float | str] = []
+        within = []
         for name, cases in sets.items():
+            if name in LARGE_SETS and label.startswith(SLOW_METHODS) and not slow:
+                means.append("not run")
+                continue
             rankings = [_ranking(label, case, seed) for case in cases]
             scores = [grn.score(r, case.gold).aupr for r, case in zip(rankings, cases, strict=True)]
             means.append(float(np.mean(scores)))
@@ -124,13 +129,14 @@ def _evidence(case: Case, seed: int) -> dict[str, float]:
 @click.option("--tables", default="methods,protocols,evidence", show_default=True)
 @click.option("--methods", default="*", help="A pattern, such as 'mc3/*' or ridge.")
 @click.option("--sets", default="*", help="A pattern, such as 'dream4-*'.")
+@click.option("--slow", is_flag=True, help="Run the slow methods on the large sets too: hours.")
 @click.option("--seed", default=0)
-def main(data: Path, tables: str, methods: str, sets: str, seed: int) -> None:
+def main(data: Path, tables: str, methods: str, sets: str, slow: bool, seed: int) -> None:
     """Print the accuracy tables of docs/benchmarks.md for the DATA folder."""
     logging.getLogger("grn").setLevel(logging.ERROR)
     chosen = {name: read() for name, read in data_sets(data).items() if fnmatch(name, sets)}
     if "methods" in tables:
-        compare_methods(chosen, methods, seed)
+        compare_methods(chosen, methods, slow, seed)
     if "protocols" in tables:
         compare_protocols(seed)
     if "evidence" in tables:
