@@ -54,9 +54,9 @@ def decoy_scores(
         contest = replace(
             job,
             problems=_side_by_side(real, decoys),
-            dense=model.dense_fit(job.targets, real, decoys),
             decoy_genes=rng.permutation(len(job.knowledge.place_of)),
         )
+        contest = model.with_dense_fit(contest, decoys)
         del decoys
         result = rounds.run_round(runner, stage, rounds.challenge, contest, hubs, state)
         scores.append(result["score"].ravel())

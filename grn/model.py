@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from grn import planning, rounds
-from grn.arrays import Ints
+from grn.arrays import Floats, Ints
 from grn.design import factors, kinetic, lagged
 from grn.design.denoise import Paths, as_measured, denoise, has_twin
 from grn.design.kinetic import Kinetics
@@ -53,17 +53,16 @@ class Model:
     paths: Paths  # of the regulators
     job: rounds.Job
     pilot: rounds.Survey | None  # a rough fit of the targets by MC3, whatever the method
+    activities: Floats | None = None  # regulators x rows, where hidden factors call for a dense fit
 
-    def dense_fit(self, targets: Ints, *parts: Problems) -> factors.DenseFit | None:
-        """Of the first part's responses, on the regulators of all the parts."""
-        if not self.design.hidden_share:
-            return None
-        regulators = np.vstack([factors.activities(part) for part in parts])
+    def with_dense_fit(self, job: rounds.Job, decoys: Problems | None = None) -> rounds.Job:
+        if self.activities is None:
+            return job
+        parts = [self.activities] + ([] if decoys is None else [factors.activities(decoys)])
         heights = np.tile(self.design.levels.centre[self.paths.genes], len(parts))
-        own = self.job.knowledge.place_of[targets]
-        return factors.dense_fit(
-            regulators, heights, parts[0].observed, own, self.design.hidden_share
-        )
+        own, share = job.knowledge.place_of[job.targets], self.design.hidden_share
+        dense = factors.dense_fit(np.vstack(parts), heights, job.problems.observed, own, share)
+        return replace(job, dense=dense)
 
 
 def prepare(
@@ -87,16 +86,34 @@ def prepare(
     if design.kinetics is not None or len(knowledge.prior.targets):
         genes = np.union1d(regulators, targets)
         runner.expect(len(genes))
-        fit = rounds.run_round(
-            runner, "pilot", rounds.pilot, design.job(paths, genes, knowledge, by_mc3)
-        )
+        job = design.job(paths, genes, knowledge, by_mc3)
+        if len(knowledge.prior.targets):  # its edges are judged by the dense fit too
+            job = _model(design, paths, job, None).job
+        fit = rounds.run_round(runner, "pilot", rounds.pilot, job)
+        del job  # and its Gram matrix
         pilot = rounds.Survey.of(fit, np.searchsorted(genes, targets))
-        knowledge = knowledge.weigh_prior(fit["prior_factors"], fit["prior_effects"])
+        knowledge = knowledge.weigh_prior(
+            fit["prior_factors"], fit["control_factors"], fit["prior_effects"]
+        )
         if design.denoises:
             rows = np.searchsorted(genes, regulators)
             alone = ~has_twin(levels, regulators, regulators[fit["places"][rows]])
             paths = denoise(levels, regulators, fit["fitted"][rows].T * alone)
 
-    job = design.job(paths, targets, knowledge, settings)
-    model = Model(design, paths, job, pilot)
-    return replace(model, job=replace(job, dense=model.dense_fit(targets, job.problems)))
+    return _model(design, paths, design.job(paths, targets, knowledge, settings), pilot)
+
+
+def _model(design: Design, paths: Paths, job: rounds.Job, pilot: rounds.Survey | None) -> Model:
+    model = Model(design, paths, job, pilot, _activities(job) if design.hidden_share else None)
+    return replace(model, job=model.with_dense_fit(job))
+
+
+def _activities(job: rounds.Job) -> Floats:
+    """A regulator's transcript, joined by its known targets if the data bear the prior out."""
+    transcripts, prior = factors.activities(job.problems), job.knowledge.prior
+    if not job.knowledge.trust:
+        return transcripts
+    rows = np.searchsorted(job.targets, prior.targets)
+    return factors.from_targets(
+        transcripts, job.problems.observed, prior.places, rows, prior.strengths
+    )

@@ -105,20 +105,26 @@ class Knowledge:
             odds[rows, self.prior.places[edges]] += self.trust * self.prior.strengths[edges]
         return odds
 
-    def weigh_prior(self, log_bayes_factors: Floats, effects: Floats) -> Self:
-        """Trust the prior as far as the data bear its edges out, by maximum marginal likelihood."""
+    def weigh_prior(self, log_bayes_factors: Floats, controls: Floats, effects: Floats) -> Self:
+        """Trust the prior as far as the data bear its edges out, by maximum marginal likelihood.
+
+        `controls` are the factors of the same regulators with other targets. What those would earn
+        is taken off: a wrong prior must gain nothing by naming busy regulators.
+        """
         # An edge whose effect has the wrong sign is not the edge that the prior meant.
-        contradicted = effects * self.prior.signs < 0
-        factors = np.where(contradicted, log_bayes_factors.clip(max=0), log_bayes_factors)
-        trusts = np.linspace(0, MOST_TRUST, 33)
-        gains = []
+        contradicted = (effects * self.prior.signs < 0) & (log_bayes_factors > 0)
+        # The least trust that the data allow, so that a few lucky edges earn none.
+        earned = self._trust(np.where(contradicted, 0, log_bayes_factors), slack=1.0)
+        trust = max(earned - self._trust(controls, slack=0.01), 0.0)
+        strengths = np.where(contradicted, 0, self.prior.strengths)
+        return replace(self, trust=trust, prior=self.prior._replace(strengths=strengths))
+
+    def _trust(self, factors: Floats, slack: float) -> float:
+        trusts, gains = np.linspace(0, MOST_TRUST, 33), []
         for trust in trusts:
             odds = self.flat + trust * self.prior.strengths
             gains.append(np.sum(np.logaddexp(0, odds + factors) - np.logaddexp(0, odds)))
-        # The least trust that the data allow, so that a few lucky edges earn none.
-        trust = float(trusts[np.argmax(np.array(gains) >= max(gains) - 1)])
-        strengths = np.where(contradicted & (log_bayes_factors > 0), 0, self.prior.strengths)
-        return replace(self, trust=trust, prior=self.prior._replace(strengths=strengths))
+        return float(trusts[np.argmax(np.array(gains) >= max(gains) - slack)])
 
 
 def gather(course: TimeCourse, levels: Levels, candidates: Candidates) -> Knowledge:

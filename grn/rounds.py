@@ -110,15 +110,22 @@ def pilot(job: Job, task: Task) -> Arrays:
     solved = _solve(job, task, rough=True)
     solution, problems = solved.solution, job.problems
     edges, rows = job.knowledge.prior.of(job.targets[task.span])
-    at = rows, job.knowledge.prior.places[edges]
-    # mc3's score is -log(1 - p), from which this is the posterior log odds.
-    posterior = solution.score[at] + np.log(solution.edge_columns["probability"][at] + 1e-30)
+    places, count = job.knowledge.prior.places[edges], len(solved.allowed)
+    others = (rows + count // 2) % count
+
+    def log_bayes_factors(rows: Ints) -> Floats:
+        # mc3's score is -log(1 - p), from which this is the posterior log odds.
+        probability = solution.edge_columns["probability"][rows, places]
+        posterior = solution.score[rows, places] + np.log(probability + 1e-30)
+        return np.where(solved.allowed[rows, places], posterior - job.knowledge.flat, 0)
+
     return _usage(solved) | {
         "fitted": _fitted(solved, problems, task),
         "nuisance": solution.coefficients[:, problems.edge_columns : len(problems.gram.columns)],
         "log_posterior": solution.diagnostics["log_posterior"],
-        "prior_factors": np.where(solved.allowed[at], posterior - job.knowledge.flat, 0),
-        "prior_effects": _effects(job, task, solution, *at),
+        "prior_factors": log_bayes_factors(rows),
+        "control_factors": log_bayes_factors(others) * (others != rows),
+        "prior_effects": _effects(job, task, solution, rows, places),
     }
 
 

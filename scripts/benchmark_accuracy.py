@@ -17,6 +17,7 @@ import grn
 from grn.settings import DESIGNS, METHODS
 
 LARGE_SETS, SLOW_METHODS = ("gnw-500", "bsubtilis"), ("pseudo-lasso", "lasso", "ibma")
+EVIDENCE_SETS = ("dream4-100", "gnw-100", "bsubtilis")
 PROTOCOLS: dict[str, tuple[int, dict[str, Any]]] = {
     "10 series of 21, pushed for the first half": (5, {}),
     "no push": (5, {"push": "none"}),
@@ -93,35 +94,41 @@ def _averaged(counts: pd.DataFrame) -> pd.DataFrame:
 
 
 def compare_evidence(sets: dict[str, list[Case]], seed: int) -> None:
-    sets = {name: cases for name, cases in sets.items() if name in ("dream4-100", "gnw-100")}
+    sets = {name: cases for name, cases in sets.items() if name in EVIDENCE_SETS}
     print_row("evidence", list(sets), heading=True)
     means = [
         pd.DataFrame([_evidence(case, seed) for case in cases]).mean() for cases in sets.values()
     ]
     for label, row in pd.DataFrame(means).T.iterrows():
-        print_row(str(label), row.tolist())
+        print_row(str(label), ["" if np.isnan(value) else value for value in row])
 
 
 def _evidence(case: Case, seed: int) -> dict[str, float]:
     rng, true = np.random.default_rng(seed), case.true_edges()
     plain, values = case.infer(seed=seed), case.table.iloc[:, 2:].to_numpy()
     gappy = with_values(case, np.where(rng.random(values.shape) < 0.1, np.nan, values))
-    false = plain.edges.loc[~_pairs(plain.edges).isin(_pairs(true)), ["regulator", "target"]]
-    false = false.sort_values(["regulator", "target"]).sample(len(true), random_state=rng)
-    half = pd.concat([true.sample(frac=0.5, random_state=rng), false[: len(true) // 2]])
+    ends = sorted(set(plain.edges.regulator)), plain.genes
+    false = pd.MultiIndex.from_product(ends, names=true.columns).difference(_pairs(true))
+    false = false.to_frame(index=False).query("regulator != target")
+    false = false.sample(len(true), random_state=rng)
+    known = true.sample(frac=0.5, random_state=rng)
+    mixed = pd.concat([known, false[: len(known)]])
 
-    def outside(edges: pd.DataFrame) -> float:
-        return precision(edges[~_pairs(edges).isin(_pairs(half))], true)
+    def outside(prior: pd.DataFrame | None) -> float:
+        return grn.score(case.infer(prior=prior, seed=seed), case.gold, exclude=mixed).aupr
 
-    return {
+    figures = {
         "time series alone": grn.score(plain, case.gold).aupr,
-        "with knockouts": mean_score([case], knockouts=case.knockouts, seed=seed),
         "10% of the cells missing": mean_score([gappy], seed=seed),
         "a prior that is all wrong": mean_score([case], prior=false, seed=seed),
-        "outside a half-true prior, without it": outside(plain.edges),
-        "outside a half-true prior, with it": outside(case.infer(prior=half, seed=seed).edges),
-        "right signs of the selected true edges": grn.score(plain, case.signed).sign_accuracy,
+        "held-out half of the edges: no prior": outside(None),
+        "held-out half: the other half as a prior": outside(known),
+        "held-out half: that prior, with as many false edges": outside(mixed),
     }
+    if case.knockouts.exists():
+        figures["with knockouts"] = mean_score([case], knockouts=case.knockouts, seed=seed)
+        figures["right signs of selected true edges"] = grn.score(plain, case.signed).sign_accuracy
+    return figures
 
 
 @click.command()

@@ -224,3 +224,14 @@ def test_tempering_shrinks_what_the_rows_are_worth(uneven):
     )
     np.testing.assert_allclose(half.sample_sizes, full.sample_sizes / 2)
     np.testing.assert_allclose(half.gram.diagonal, full.gram.diagonal / 2)
+
+
+def test_known_targets_reveal_an_activity_only_if_they_move_together():
+    rng = np.random.default_rng(0)
+    activity, transcripts = rng.normal(size=80), rng.normal(size=(2, 80))
+    observed = rng.normal(size=(300, 80))
+    observed[1:9] += 2 * activity
+    places, rows = np.repeat([0, 1], 8), np.r_[1:9, 101:109]
+    estimates = factors.from_targets(transcripts, observed, places, rows, np.ones(16))
+    assert np.corrcoef(estimates[0], activity)[0, 1] > 0.95
+    np.testing.assert_allclose(estimates[1], factors.standardise(transcripts)[1])

@@ -150,3 +150,13 @@ def test_real_data_meet_their_floors(shared, name, floor):
     network = grn.infer(folder / "timeseries.tsv", regulators=regulators)
     assert network.chosen["hidden_factor_share"] > 0.5
     assert grn.score(network, folder / "goldstandard.tsv").aupr > floor
+
+
+def test_half_of_the_known_edges_of_b_subtilis_help_to_find_the_rest(shared):
+    folder = shared / "real" / "bsubtilis"
+    gold = pd.read_csv(folder / "goldstandard.tsv", sep="\t", header=None)
+    prior = gold.iloc[::2, :2].set_axis(["regulator", "target"], axis=1)
+    network = grn.infer(
+        folder / "timeseries.tsv", regulators=folder / "regulators.txt", prior=prior
+    )
+    assert grn.score(network, folder / "goldstandard.tsv", exclude=prior).aupr > 0.28

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grn.arrays import Floats
+from grn.arrays import Floats, Ints
 from grn.design.problems import Problems
 
 MEDIAN_CHI_SQUARED = 0.455
@@ -21,6 +21,8 @@ RIDGE = 10.0  # for each row
 LEVEL_WEIGHT = 0.3
 DENSE_WEIGHT = 1.5  # log odds for one standard deviation of the dense coefficients
 MOST_GENES = 2000
+COHERENCE = 1.05  # how much more known targets must move together than other genes do
+MOST_KNOWN = 200  # targets that estimate one activity
 
 
 def sureness(residuals: Floats) -> float:
@@ -85,8 +87,31 @@ def activities(problems: Problems) -> Floats:
     return curves.reshape(len(curves), -1, problems.width).mean(axis=2).T
 
 
+def from_targets(
+    transcripts: Floats, observed: Floats, places: Ints, rows: Ints, weights: Floats
+) -> Floats:
+    """Each regulator's activity, as the first principal component of itself and its known targets.
+
+    Many regulators are switched on as proteins, which their transcripts do not show. A known edge
+    joins the regulator at `places` to the target at `rows` of `observed`.
+    """
+    damp, estimates = Damping.of(observed), standardise(transcripts)
+    order = np.lexsort((-weights, places))
+    order = order[weights[order] > 0]
+    for edges in np.split(order, np.flatnonzero(np.diff(places[order])) + 1) if len(order) else ():
+        edges, place = edges[:MOST_KNOWN], places[edges[0]]
+        genes = np.vstack([estimates[place], standardise(observed[rows[edges]])])
+        sizes = np.r_[1.0, weights[edges]]
+        left, spreads, _ = np.linalg.svd(damp(genes) * sizes[:, None], full_matrices=False)
+        strangers = observed[np.linspace(0, len(observed) - 1, len(sizes)).astype(int)]
+        if spreads[0] > COHERENCE * np.linalg.norm(damp(strangers) * sizes[:, None], 2):
+            loadings = left[:, 0] * sizes
+            estimates[place] = np.copysign(1, loadings.sum()) * loadings @ genes
+    return estimates
+
+
 def dense_fit(
-    regulators: Floats, levels: Floats, observed: Floats, is_self: np.ndarray, share: float
+    regulators: Floats, levels: Floats, observed: Floats, is_self: Ints, share: float
 ) -> DenseFit:
     """`levels` are the regulators' mean levels: one that is barely expressed makes little protein.
 
