@@ -15,6 +15,8 @@ from grn.execution.runner import Runner
 from grn.priors import Knowledge
 from grn.settings import Settings
 
+FIRM_TRUST = 2.0  # log odds; a weaker prior would spoil more activities than it mends
+
 
 @dataclass(frozen=True)
 class Design:
@@ -111,7 +113,7 @@ def _model(design: Design, paths: Paths, job: rounds.Job, pilot: rounds.Survey |
 def _activities(job: rounds.Job) -> Floats:
     """A regulator's transcript, joined by its known targets if the data bear the prior out."""
     transcripts, prior = factors.activities(job.problems), job.knowledge.prior
-    if not job.knowledge.trust:
+    if job.knowledge.trust < FIRM_TRUST:
         return transcripts
     rows = np.searchsorted(job.targets, prior.targets)
     return factors.from_targets(

@@ -113,18 +113,18 @@ class Knowledge:
         """
         # An edge whose effect has the wrong sign is not the edge that the prior meant.
         contradicted = (effects * self.prior.signs < 0) & (log_bayes_factors > 0)
-        # The least trust that the data allow, so that a few lucky edges earn none.
-        earned = self._trust(np.where(contradicted, 0, log_bayes_factors), slack=1.0)
-        trust = max(earned - self._trust(controls, slack=0.01), 0.0)
+        earned = self._trust(np.where(contradicted, 0, log_bayes_factors))
+        trust = max(earned - self._trust(controls), 0.0)
         strengths = np.where(contradicted, 0, self.prior.strengths)
         return replace(self, trust=trust, prior=self.prior._replace(strengths=strengths))
 
-    def _trust(self, factors: Floats, slack: float) -> float:
+    def _trust(self, factors: Floats) -> float:
+        """The least trust that the data allow, so that a few lucky edges earn none."""
         trusts, gains = np.linspace(0, MOST_TRUST, 33), []
         for trust in trusts:
             odds = self.flat + trust * self.prior.strengths
             gains.append(np.sum(np.logaddexp(0, odds + factors) - np.logaddexp(0, odds)))
-        return float(trusts[np.argmax(np.array(gains) >= max(gains) - slack)])
+        return float(trusts[np.argmax(np.array(gains) >= max(gains) - 1)])
 
 
 def gather(course: TimeCourse, levels: Levels, candidates: Candidates) -> Knowledge:

@@ -111,7 +111,8 @@ def pilot(job: Job, task: Task) -> Arrays:
     solution, problems = solved.solution, job.problems
     edges, rows = job.knowledge.prior.of(job.targets[task.span])
     places, count = job.knowledge.prior.places[edges], len(solved.allowed)
-    others = (rows + count // 2) % count
+    others, listed = (rows + count // 2) % count, np.zeros(solved.allowed.shape, bool)
+    listed[rows, places] = True
 
     def log_bayes_factors(rows: Ints) -> Floats:
         # mc3's score is -log(1 - p), from which this is the posterior log odds.
@@ -124,7 +125,7 @@ def pilot(job: Job, task: Task) -> Arrays:
         "nuisance": solution.coefficients[:, problems.edge_columns : len(problems.gram.columns)],
         "log_posterior": solution.diagnostics["log_posterior"],
         "prior_factors": log_bayes_factors(rows),
-        "control_factors": log_bayes_factors(others) * (others != rows),
+        "control_factors": log_bayes_factors(others) * ~listed[others, places],
         "prior_effects": _effects(job, task, solution, rows, places),
     }
 

@@ -235,3 +235,12 @@ def test_known_targets_reveal_an_activity_only_if_they_move_together():
     estimates = factors.from_targets(transcripts, observed, places, rows, np.ones(16))
     assert np.corrcoef(estimates[0], activity)[0, 1] > 0.95
     np.testing.assert_allclose(estimates[1], factors.standardise(transcripts)[1])
+
+
+def test_among_many_genes_a_missing_cell_is_filled_from_the_samples_that_are_alike():
+    rng = np.random.default_rng(0)
+    true = rng.normal(size=(20, 3)) @ rng.normal(size=(3, 400))  # nothing smooth in time
+    gaps = rng.random(true.shape) < 0.1
+    levels = levels_for(np.where(gaps, np.nan, true), [np.arange(20.0)])
+    guesses = filled(levels, np.arange(400)) * levels.spread + levels.centre
+    assert np.corrcoef(guesses[gaps], true[gaps])[0, 1] > 0.95

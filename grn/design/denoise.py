@@ -68,10 +68,18 @@ def as_measured(levels: Levels, genes: Ints) -> Paths:
 
 
 def filled(levels: Levels, genes: Ints) -> Floats:
-    """The genes' measured means, with the smoother's value wherever there is none."""
+    """The genes' measured means, with a guess wherever there is none.
+
+    Many genes show which samples are alike. Few do not, and leave only the neighbours in time.
+    """
     means, missing = levels.means.take(genes, axis=1), levels.counts.take(genes, axis=1) == 0
     gappy = np.flatnonzero(missing.any(axis=0))
-    if len(gappy):
+    if len(gappy) and levels.precision is not None:
+        pulls = levels.precision @ means[:, gappy]
+        for gene, pull in zip(gappy, pulls.T, strict=True):
+            gaps = np.flatnonzero(missing[:, gene])
+            means[gaps, gene] = -np.linalg.solve(levels.precision[gaps[:, None], gaps], pull[gaps])
+    elif len(gappy):
         guesses = _smoothed(levels, genes[gappy]).values
         means[:, gappy] = np.where(missing[:, gappy], guesses, means[:, gappy])
     return means

@@ -1,6 +1,7 @@
 """Expression on the scale that is modelled, standardised, with replicates gathered."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from grn.timecourse import TimeCourse
 
 ROOT_OFFSET = 0.025  # of a typical gene's level: keeps the root from magnifying noise near zero
 FEWEST_POINTS = 3
+GENES_FOR_A_POINT, LEAST_VARIANCE = 10, 0.1  # for the covariance between points
 ROOT, FOR_COUNTS, NONE = "square root", "variance-stabilising", "none"
 
 
@@ -34,6 +36,15 @@ class Levels:
     @property
     def replicates(self) -> Floats:
         return np.bincount(self.point_of).astype(float)
+
+    @cached_property
+    def precision(self) -> Floats | None:
+        """The inverse covariance between points, where there are genes enough to show it."""
+        if self.usable.sum() < GENES_FOR_A_POINT * len(self.means):
+            return None
+        seen = (self.counts > 0) * self.usable.astype(float)
+        variances, modes = np.linalg.eigh(self.means @ self.means.T / (seen @ seen.T + 1))
+        return modes / (variances.clip(0) + LEAST_VARIANCE) @ modes.T
 
 
 def stabilise(values: Floats, transform: str) -> tuple[Floats, Bools]:
