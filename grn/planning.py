@@ -23,15 +23,18 @@ REFINEMENTS = 2  # of the window and the noise, each given the fit under the las
 OUTLYING = 8.0  # median absolute deviations, past which a probe's preference is ignored
 # Half-lives, in median steps.
 SHORTEST, LONGEST = 0.25, 16.0  # about which the evidence is taken
-FASTEST = 0.2  # a shorter one leaves no lag that the samples could show
+FASTEST = 0.22  # a shorter one leaves hardly a lag that the samples could show
+SLOW = 1.4
 STRETCH = 0.7  # doublings
 # Log evidence, for each target.
 HALF_LIFE_PRIOR = 0.3  # lost at twice or half the usual half-life
 MARGIN = 1.5  # by which another timing must beat the lagged one
 NOISE_MARGIN = 0.02  # for each point too, by which other noise must beat the usual
+SCATTERED = 0.7  # the variance between the first points of the series, over that of all points
+STARTS = (1.0, 6.0, 36.0)
 NOISES = [
     Noise(*values)
-    for values in product((0.3, 0.5, 0.7, 0.9), (0.03, 0.15, 0.3, 0.55, 0.85), (1.0, 6.0, 36.0))
+    for values in product((0.3, 0.5, 0.7, 0.9), (0.03, 0.15, 0.3, 0.55, 0.85), STARTS)
 ]
 
 
@@ -52,7 +55,8 @@ class _Trials:
         self.tried: dict[Kinetics, Arrays] = {}
 
     def fit(self, *choices: Kinetics) -> list[Arrays]:
-        new, work = [each for each in choices if each not in self.tried], len(self._probes.targets)
+        new = [choice for choice in dict.fromkeys(choices) if choice not in self.tried]
+        work = len(self._probes.targets)
         self._runner.expect(len(new) * work)
         results = self._runner.map(f"plan {len(self.tried)}", _try, self._probes, new, work=work)
         self.tried.update(zip(new, results, strict=True))
@@ -80,23 +84,46 @@ def plan(
 ) -> Kinetics:
     some = rounds.spread_over(targets, int(np.clip(len(targets) // 6, *PROBES)))
     trials = _Trials(runner, _Probes(levels, paths, some, knowledge, settings))
-    best = first = Kinetics(SAME_TIME, 0.0)
+    best = Kinetics(SAME_TIME, 0.0)
     if levels.clock.has_time:
-        values = filled(levels, rounds.spread_over(targets, WINDOW_PROBES))
-        first = Kinetics(window=pushes.learn_window(values, levels, Noise()))
-        for _ in range(REFINEMENTS):
-            (fit,) = trials.fit(first)
-            noise = learn_noise(fit["residuals"], levels)
-            window = pushes.learn_window(fit["unregulated"], levels, noise)
-            first = replace(first, window=window, noise=noise)
-        best = _choose_timing(first, trials)
-    tried = [first, *trials.tried]
-    (closest,) = trials.fit(tried[np.argmax(trials.gains(first, *tried))])
-    white = kinetic.decorrelate(closest["residuals"], levels, best.noise)[0]
-    hidden = factors.hidden_share(factors.sureness(white), same_time=best.timing == SAME_TIME)
+        best = _refine(_first_guess(levels, targets, trials), trials, levels)
+        if best.timing == LAGGED and best.half_life > SLOW:  # the guess was far off
+            best = _refine(best, trials, levels)
+    tried = [*trials.tried] or [best]
+    (closest,) = trials.fit(tried[np.argmax(trials.gains(tried[0], *tried))])
+    sureness = factors.sureness(kinetic.decorrelate(closest["residuals"], levels, best.noise)[0])
+    if best.half_life < FASTEST and factors.hidden_share(sureness, same_time=False):
+        best = _instant(best)  # so slight a lag is no proof of direction among proxies
+    hidden = factors.hidden_share(sureness, same_time=best.timing == SAME_TIME)
     # Where hidden factors rule, the samples are worth only as many as the data have directions.
     worth = factors.sureness(factors.standardise(filled(levels, some).T)) ** hidden
     return replace(best, hidden_share=hidden, sureness=worth)
+
+
+def _first_guess(levels: Levels, targets: Ints, trials: _Trials) -> Kinetics:
+    clock, values = levels.clock, filled(levels, rounds.spread_over(targets, WINDOW_PROBES))
+    # A fit that took scattered starts for rest would explain them away, and so hide them.
+    scattered = values[clock.timed & (clock.times == 0)].var(axis=0).mean() > SCATTERED
+    usual = Kinetics(noise=Noise(start=STARTS[-1] if scattered else 1.0))
+    # On a dense clock the usual guess puts the window's end too late, and the fit then bears it out.
+    slow = Kinetics(half_life=2.0, noise=replace(usual.noise, memory=0.9, white=0.15))
+    windows = [pushes.learn_window(values, levels, k.noise, k.half_life) for k in (usual, slow)]
+    guesses = [replace(usual, window=window) for window in windows]
+    return guesses[np.argmax(trials.gains(guesses[0], *guesses))]
+
+
+def _refine(kinetics: Kinetics, trials: _Trials, levels: Levels) -> Kinetics:
+    """Learn the noise and the window from what a fit leaves, and then the timing."""
+    for _ in range(REFINEMENTS):
+        (fit,) = trials.fit(kinetics)
+        noise = learn_noise(fit["residuals"], levels)
+        window = pushes.learn_window(fit["unregulated"], levels, noise, kinetics.half_life)
+        kinetics = replace(kinetics, window=window, noise=noise)
+    return _choose_timing(kinetics, trials)
+
+
+def _instant(kinetics: Kinetics) -> Kinetics:
+    return replace(kinetics, timing=SAME_TIME, half_life=0.0)
 
 
 def learn_noise(residuals: Floats, levels: Levels) -> Noise:
@@ -116,14 +143,13 @@ def learn_noise(residuals: Floats, levels: Levels) -> Noise:
 
 def _choose_timing(first: Kinetics, trials: _Trials) -> Kinetics:
     """Lagged terms show direction, so another timing must beat them by a margin."""
-    stepwise = replace(first, timing=PREVIOUS)
-    instant = replace(first, timing=SAME_TIME, half_life=0.0)
+    stepwise, instant = replace(first, timing=PREVIOUS), _instant(first)
     trials.fit(*_neighbours(first), stepwise, instant)  # at once, to fill the threads
     lagged, closest = _choose_half_life(first, trials)
     stepwise_gain, instant_gain = trials.gains(closest, stepwise, instant)
     if stepwise_gain > max(MARGIN, instant_gain):
         return _choose_half_life(stepwise, trials)[0]
-    return instant if lagged.half_life < FASTEST or instant_gain > MARGIN else lagged
+    return instant if instant_gain > MARGIN else lagged
 
 
 def _choose_half_life(kinetics: Kinetics, trials: _Trials) -> tuple[Kinetics, Kinetics]:

@@ -169,7 +169,7 @@ def test_the_window_is_learned_wherever_it_ends(end):
     sizes = rng.normal(0, 5, (6, 1, 40)) * (rng.random((6, 1, 40)) < 0.3)
     values = (shape[:, None] * sizes).reshape(-1, 40) + rng.normal(size=(96, 40))
     levels = levels_for(values, [times] * 6)
-    assert pushes.learn_window(levels.means, levels, Noise()) == end
+    assert pushes.learn_window(levels.means, levels, Noise(), 0.5) == end
 
 
 def test_samples_with_no_time_may_have_a_level_of_their_own():
@@ -244,3 +244,12 @@ def test_among_many_genes_a_missing_cell_is_filled_from_the_samples_that_are_ali
     levels = levels_for(np.where(gaps, np.nan, true), [np.arange(20.0)])
     guesses = filled(levels, np.arange(400)) * levels.spread + levels.centre
     assert np.corrcoef(guesses[gaps], true[gaps])[0, 1] > 0.95
+
+
+@pytest.mark.parametrize(("last", "delay"), [(8.0, 3.0), (11.0, 0.0)])
+def test_a_series_that_lacks_its_first_times_keeps_the_common_window(last, delay):
+    clocks = [np.arange(9.0), np.arange(3.0, last + 1)]
+    values = np.random.default_rng(0).normal(size=(sum(map(len, clocks)), 2))
+    clock = levels_for(values, clocks).clock
+    falls = np.diff(pushes.columns(clock, 5.0, 1.0), axis=0) < -0.1
+    assert sorted(clock.times[falls.argmax(axis=0)]) == [5 - delay, 5]

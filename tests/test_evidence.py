@@ -160,3 +160,13 @@ def test_half_of_the_known_edges_of_b_subtilis_help_to_find_the_rest(shared):
         folder / "timeseries.tsv", regulators=folder / "regulators.txt", prior=prior
     )
     assert grn.score(network, folder / "goldstandard.tsv", exclude=prior).aupr > 0.28
+
+
+@pytest.mark.parametrize(
+    "protocol", [{"seed": 2, "push": "none"}, {"seed": 0, "times": 12.5 * np.arange(41)}]
+)
+def test_scattered_starts_and_a_dense_clock_do_not_mislead_the_plan(protocol):
+    experiment = grn.simulate(**protocol)
+    network = grn.infer(experiment.expression)
+    assert network.chosen["half_life"] > 25  # the simulator's least
+    assert grn.score(network, experiment.gold_standard()).aupr > 0.55

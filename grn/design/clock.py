@@ -15,6 +15,7 @@ class Clock:
 
     series: Ints
     times: Floats  # in median steps since the series began; 0 with no time
+    delays: Floats  # of the point's series, if it lacks the first times that others have
     step: float  # the median step, in the user's unit
 
     @cached_property
@@ -44,5 +45,14 @@ def clock_of(course: TimeCourse) -> tuple[Clock, Ints]:
     steps = np.diff(times, prepend=0)[times > 0]
     step = float(np.median(steps)) if len(steps) else 1.0
     # Rounding to single precision makes a change of unit give the very same numbers.
-    in_steps = (times / step).astype(np.float32).astype(float)
-    return Clock(course.series[new_point], in_steps, step), np.cumsum(new_point) - 1
+    both = np.array([times, _delays(course.times, origins)[new_point]])
+    in_steps, delays = (both / step).astype(np.float32).astype(float)
+    return Clock(course.series[new_point], in_steps, delays, step), np.cumsum(new_point) - 1
+
+
+def _delays(times: Floats, origins: Floats) -> Floats:
+    """A series that starts late and ends with the earliest ones is on their clock, with a gap."""
+    first = np.fmin.reduce(origins)
+    end = times[origins == first].max(initial=-np.inf)
+    overrunning = np.unique(origins[times > end])
+    return np.where(np.isin(origins, overrunning), 0, np.nan_to_num(origins - first))

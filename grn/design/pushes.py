@@ -10,12 +10,13 @@ from grn.design.levels import Levels
 SCALE = 3.0  # the prior standard deviation of a push, over that of the noise
 LOG_ODDS = -2.0
 MOST_WINDOWS = 48
-HALF_LIVES = (0.35, 1.0, 3.0)  # tried for each gene while the shared one is not yet known
+HALF_LIVES = (0.7, 2.0, 6.0)  # over the likeliest so far; each gene takes the one that suits it
 
 
 def response(clock: Clock, windows: Floats, half_life: float) -> Floats:
     """Points x windows: how a level follows a step that lasts from time 0 to a window's end."""
-    pushed = (clock.times[:, None] > 0) & (clock.times[:, None] <= windows)
+    elapsed = (clock.times + clock.delays)[:, None]
+    pushed = (elapsed > 0) & (elapsed <= windows + 1e-4)
     return SCALE * relax(pushed.astype(float), clock, half_life, held=True)
 
 
@@ -25,12 +26,12 @@ def columns(clock: Clock, window: float, half_life: float) -> Floats:
     return shape * (clock.series[:, None] == np.unique(clock.series[shape[:, 0] > 0]))
 
 
-def learn_window(values: Floats, levels: Levels, noise: Noise) -> float:
+def learn_window(values: Floats, levels: Levels, noise: Noise, half_life: float) -> float:
     """The end of the window under which pushes alone best explain the values."""
     clock, counts = levels.clock, levels.replicates
-    ends = np.unique(clock.times)[1:]
+    ends = np.unique((clock.times + clock.delays).round(5))[1:]
     ends = ends[:: -max(-(-len(ends) // MOST_WINDOWS), 1)][::-1]
-    shapes = np.hstack([response(clock, ends, half_life) for half_life in HALF_LIVES])
+    shapes = np.hstack([response(clock, ends, half_life * factor) for factor in HALF_LIVES])
     shapes = whiten(shapes, clock, noise, counts)[0]
     # Series start from rest, which the genes' means would miss by the pushes themselves.
     rest = values[clock.timed & (clock.times == 0)].mean(axis=0)
