@@ -47,9 +47,7 @@ def check_run(
                 "No gene that was knocked out or down is a regulator, so the lagged design has no "
                 "use for those samples. The kinetic design fits them as steady states."
             )
-    elif settings.lags > 1 and settings.lags >= max(
-        (len(t) for t, _ in course.clocks()), default=0
-    ):
+    elif settings.lags > 1 and all(len(times) <= settings.lags for times, _ in course.clocks()):
         raise InputError(f"{course.source} has no series long enough for {settings.lags} lags.")
     if idle := [gene for gene, used in zip(course.genes, levels.usable, strict=True) if not used]:
         notes.append(

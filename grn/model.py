@@ -86,7 +86,7 @@ def prepare(
 
     pilot = None
     if design.kinetics is not None or len(knowledge.prior.targets):
-        genes = np.union1d(regulators, targets)
+        genes = np.union1d(regulators, targets) if design.denoises else targets
         runner.expect(len(genes))
         job = design.job(paths, genes, knowledge, by_mc3)
         if len(knowledge.prior.targets):  # its edges are judged by the dense fit too

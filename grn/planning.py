@@ -105,7 +105,7 @@ def _first_guess(levels: Levels, targets: Ints, trials: _Trials) -> Kinetics:
     # A fit that took scattered starts for rest would explain them away, and so hide them.
     scattered = values[clock.timed & (clock.times == 0)].var(axis=0).mean() > SCATTERED
     usual = Kinetics(noise=Noise(start=STARTS[-1] if scattered else 1.0))
-    # On a dense clock the usual guess puts the window's end too late, and the fit then bears it out.
+    # On a dense clock the usual guess ends the window too late, and the fit then bears it out.
     slow = Kinetics(half_life=2.0, noise=replace(usual.noise, memory=0.9, white=0.15))
     windows = [pushes.learn_window(values, levels, k.noise, k.half_life) for k in (usual, slow)]
     guesses = [replace(usual, window=window) for window in windows]

@@ -33,9 +33,8 @@ def outcome(network: Result) -> Iterator[str]:
     if "fdr" in network.settings and q_values.isna().all():
         yield f"Selected no edge: so few points allow no decoys, and no q-values. {OTHER_RULES}"
     elif "fdr" in network.settings and selected.empty:
-        yield f"No edge passes {network.rule}; the best q-value is {q_values.min():.2g}. " + (
-            OTHER_RULES
-        )
+        best = q_values.min()
+        yield f"No edge passes {network.rule}; the best q-value is {best:.2g}. {OTHER_RULES}"
     else:
         yield f"Selected {counted(len(selected), 'edge')} at {network.rule}."
     if undecided := int((~selected["direction_known"]).sum()):

@@ -106,7 +106,10 @@ def survey(job: Job, task: Task) -> Arrays:
 
 
 def pilot(job: Job, task: Task) -> Arrays:
-    """A survey that also returns the fit, and what the data say of the prior's edges."""
+    """A survey that also returns the fit, and what the data say of the prior's edges.
+
+    An edge's control joins its regulator to another target of the block.
+    """
     solved = _solve(job, task, rough=True)
     solution, problems = solved.solution, job.problems
     edges, rows = job.knowledge.prior.of(job.targets[task.span])
@@ -169,41 +172,24 @@ class _Solved(NamedTuple):
 def _solve(job: Job, task: Task, *, rough: bool) -> _Solved:
     problems, knowledge, targets = job.problems, job.knowledge, job.targets[task.span]
     allowed = knowledge.candidates(targets)
-    odds = np.where(allowed, knowledge.log_odds(targets, task.hubs), -np.inf)
-    copies = [targets] if job.decoy_genes is None else [targets, job.decoy_genes[targets]]
-    odds = np.tile(odds, len(copies))
-    for copy, genes in enumerate(copies):
-        odds[:, copy * allowed.shape[1] + knowledge.knocked] += knowledge.knockout_odds[genes]
-    if job.dense is not None:
-        odds += job.dense.log_odds(task.span)
-    gram, starts = problems.gram, problems.starts
-    nuisance_odds = np.tile(problems.nuisance_log_odds, (len(targets), 1))
+    gram, starts, log_odds = problems.gram, problems.starts, _log_odds(job, task, allowed)
     if problems.own_lags is not None:
-        # A target's own past is a candidate like any other, but makes no edge.
         own = knowledge.place_of[targets]
-        odds[own >= 0, own[own >= 0]] = knowledge.flat
-        if len(others := np.flatnonzero(own < 0)):
-            pasts = problems.own_lags[task.span][others].reshape(-1, gram.columns.shape[1])
-            gram = Gram(np.vstack([gram.columns, pasts]), 0)
-            starts = np.arange(0, len(gram.columns) + 1, problems.width)
-            nuisance_odds = np.where(
-                np.arange(len(own))[:, None] == others, knowledge.flat, -np.inf
-            )
+        gram, log_odds = _with_own_pasts(
+            gram, log_odds, problems.own_lags[task.span], own, knowledge
+        )
+        starts = np.arange(0, len(gram.columns) + 1, problems.width)
     nuisance = np.arange(len(starts) - 1) >= problems.regulators
-    groups = knowledge.groups
-    if groups is not None:
-        groups = np.concatenate([groups + copy * (groups.max() + 1) for copy in range(len(copies))])
-        groups = np.r_[groups, groups.max() + 1 + np.arange(nuisance.sum())]
     block = Block(
         gram=gram,
         responses=problems.responses[task.span],
         starts=starts,
         nuisance=nuisance,
-        log_odds=np.hstack([odds, nuisance_odds]),
+        log_odds=log_odds,
         flat_log_odds=knowledge.flat,
         seeds=seeds(job.settings.seed, task.stage, targets[-1] + 1)[targets],
         folds=problems.folds,
-        groups=groups,
+        groups=_groups(job, len(nuisance)),
         state=task.state,
         scaled_prior=problems.scaled_prior,
         sample_sizes=problems.sample_sizes[task.span],
@@ -211,6 +197,44 @@ def _solve(job: Job, task: Task, *, rough: bool) -> _Solved:
     )
     method = import_module(f"grn.selection.{METHODS[job.settings.method].module}")
     return _Solved(block, method.solve(block, job.settings), allowed)
+
+
+def _log_odds(job: Job, task: Task, allowed: Bools) -> Floats:
+    """Targets x terms: the regulators, any decoys, which inherit their odds, and nuisances."""
+    knowledge, targets = job.knowledge, job.targets[task.span]
+    copies = [targets] if job.decoy_genes is None else [targets, job.decoy_genes[targets]]
+    odds = np.tile(np.where(allowed, knowledge.log_odds(targets, task.hubs), -np.inf), len(copies))
+    for copy, genes in enumerate(copies):
+        odds[:, copy * allowed.shape[1] + knowledge.knocked] += knowledge.knockout_odds[genes]
+    if job.dense is not None:
+        odds += job.dense.log_odds(task.span)
+    return np.hstack([odds, np.tile(job.problems.nuisance_log_odds, (len(targets), 1))])
+
+
+def _with_own_pasts(
+    gram: Gram, log_odds: Floats, pasts: Floats, own: Ints, knowledge: Knowledge
+) -> tuple[Gram, Floats]:
+    """A target's own past is a candidate like any other, but makes no edge.
+
+    `own` is each target's place among the regulators. One that has none gets a further term.
+    """
+    log_odds[own >= 0, own[own >= 0]] = knowledge.flat
+    others = np.flatnonzero(own < 0)
+    if len(others) == 0:
+        return gram, log_odds
+    columns = np.vstack([gram.columns, *pasts[others]])
+    further = np.where(np.arange(len(own))[:, None] == others, knowledge.flat, -np.inf)
+    return Gram(columns, 0), np.hstack([log_odds, further])
+
+
+def _groups(job: Job, terms: int) -> Ints | None:
+    """The decoys' groups mirror the user's, and each nuisance term is a group of its own."""
+    groups = job.knowledge.groups
+    if groups is None:
+        return None
+    if job.decoy_genes is not None:
+        groups = np.r_[groups, groups + groups.max() + 1]
+    return np.r_[groups, groups.max() + 1 + np.arange(terms - len(groups))]
 
 
 def seeds(seed: int, stage: str, count: int) -> Ints:
@@ -240,10 +264,8 @@ def _effects(job: Job, task: Task, solution: Solution, rows: Ints, places: Ints)
     """The change in a target, on the modelled scale, for one standard deviation of a regulator."""
     problems = job.problems
     columns = places[..., None] * problems.width + np.arange(problems.width)
-    slopes = (solution.coefficients[rows[..., None], columns] * problems.slopes[places]).sum(
-        axis=-1
-    )
-    return slopes * problems.units[task.span][rows]
+    slopes = solution.coefficients[rows[..., None], columns] * problems.slopes[places]
+    return slopes.sum(axis=-1) * problems.units[task.span][rows]
 
 
 def _fitted(solved: _Solved, problems: Problems, task: Task) -> Floats:
