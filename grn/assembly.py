@@ -130,7 +130,9 @@ def _provenance(model: Model, candidates: Candidates, places: Ints, targets: Int
         known = (knowledge.place_of[targets] < 0) | (knockout > CLEAR_EVIDENCE)
     if candidates.prior is None and len(knowledge.knocked) == 0:
         return {"direction_known": known}
-    data = "time series" if model.design.levels.clock.has_time else "expression"
+    levels = model.design.levels
+    steady = ~levels.clock.timed[levels.point_of] & (levels.perturbed < 0)
+    data = "time series" if levels.clock.has_time and not steady.any() else "expression"
     labels = [data, f"{data}+prior", f"{data}+knockout", f"{data}+prior+knockout"]
     kind = (prior > CLEAR_EVIDENCE) + 2 * (knockout > CLEAR_EVIDENCE)
     return {"direction_known": known, "evidence": np.array(labels, dtype=object)[kind]}

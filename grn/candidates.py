@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,9 @@ def resolve(
     chosen: Ints = np.arange(len(course.genes))
     aimed_at = chosen
     allowed = None
+    for option, value in {"regulators": regulators, "targets": targets}.items():
+        if isinstance(value, str) and value in course.genes and not Path(value).exists():
+            raise InputError(f"{option} takes a file or, in Python, a list such as [{value!r}].")
     own = read_own_regulators(regulators) if isinstance(regulators, _TABLE) else regulators
     if isinstance(own, Mapping):
         allowed = _own_regulators(matcher, own, regulators)

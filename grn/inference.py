@@ -5,7 +5,7 @@ import os
 from dataclasses import asdict, fields, replace
 from typing import Any
 
-from grn import error_rates, priors, rounds, tailoring
+from grn import error_rates, priors, remarks, rounds, tailoring
 from grn.arrays import Ints
 from grn.assembly import assemble
 from grn.candidates import Candidates, resolve
@@ -17,7 +17,6 @@ from grn.execution.runner import Runner, open_runner
 from grn.inputs import read_expression
 from grn.model import Model, prepare
 from grn.network import Network
-from grn.remarks import choices, outcome
 from grn.settings import METHODS, Settings
 from grn.summary import describe
 from grn.timecourse import TimeCourse
@@ -56,9 +55,9 @@ def infer(
     levels = levels_of(course, take_root=settings.design == "kinetic")
     knowledge = priors.gather(course, levels, candidates)
     responses = usable_targets(course, levels, candidates, knowledge)
-    cautions = check_run(course, levels, candidates, settings, jobs)
+    notes = *course.notes, *candidates.notes, *check_run(course, levels, candidates, settings, jobs)
     log.info("%s", describe(course, candidates, short=True))
-    for note in (*course.notes, *candidates.notes, *cautions):
+    for note in notes:
         log.warning("%s", note)
 
     shuffler = shuffler_for(levels)
@@ -78,11 +77,12 @@ def infer(
         assemble(course, candidates, model, final, decoys),
         settings={"version": __version__, **given},
         data_summary=describe(course, candidates),
-        notes=tuple(cautions),
     ).select(**settings.selection())
-    for remark in (*choices(network), *outcome(network)):
+    for remark in (*remarks.choices(network), *remarks.outcome(network)):
         log.info("%s", remark)
-    return network
+    for caution in (cautions := list(remarks.cautions(network))):
+        log.warning("%s", caution)
+    return replace(network, notes=(*notes, *cautions))
 
 
 def _surveys(settings: Settings) -> int:

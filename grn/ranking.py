@@ -97,8 +97,8 @@ def rank_against(
         )
     if "prior_trust" in result.chosen and exclude is None:
         notes.append(
-            "The run was given a prior, whose edges count here. To score what the data added, "
-            "leave them out with `grn score --exclude`."
+            "The run was given a prior. Its edges count here: as true if the gold standard has "
+            "them, and else as false. To score what the data added, use `grn score --exclude`."
         )
     names = pd.Index(sorted(measured), dtype=object)
 

@@ -61,7 +61,7 @@ class Score:
             ),
         ]
         if self.selected is not None:
-            counts = f"{self.selected:,}: TP {self.tp:,}, FP {self.fp:,}, FN {self.fn:,}"
+            counts = f"{self.selected:,} candidates: TP {self.tp:,}, FP {self.fp:,}, FN {self.fn:,}"
             if self.selected:
                 counts += f" (precision {self.precision:.3f}, recall {self.recall:.3f})"
             rows.append(("Selected", counts))

@@ -109,6 +109,7 @@ def _too_small(course: TimeCourse) -> list[str]:
         return []
     return [
         f"The design is too small to find much: {counted(observations, 'observation')} of each "
-        "gene (time steps and samples with no time). More series help most; a short list of "
+        "gene (each step between two times is one, as is each sample with no time; replicates add "
+        "none). More series help most; a short list of "
         "regulators or a prior helps too."
     ]

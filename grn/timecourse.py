@@ -10,7 +10,7 @@ from grn.arrays import Floats, Ints
 NO_SERIES = -1
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class TimeCourse:
     """Expression of genes in samples.
 
@@ -30,6 +30,12 @@ class TimeCourse:
     source: str = "the data"  # how messages name the files
     layout: str = ""
     notes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return (
+            f"<TimeCourse of {len(self.genes):,} genes in {len(self.values):,} samples: "
+            f"{len(self.series_names):,} series, {self.scale} scale>"
+        )
 
     def clocks(self) -> list[tuple[Floats, Ints]]:
         """For each series, its distinct times and the number of samples at each."""

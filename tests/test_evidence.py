@@ -149,6 +149,7 @@ def test_real_data_meet_their_floors(shared, name, floor):
     regulators = next(folder.glob("regulators.txt"), None)
     network = grn.infer(folder / "timeseries.tsv", regulators=regulators)
     assert network.chosen["hidden_factor_share"] > 0.5
+    assert "common cause" in network.notes[-1]
     assert grn.score(network, folder / "goldstandard.tsv").aupr > floor
 
 

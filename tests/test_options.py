@@ -189,3 +189,9 @@ def test_an_option_of_the_fit_is_named_as_such_when_given_to_the_reader():
     assert set(KEYWORDS_OF_INFER) == set(parameters) - {"data", "options"}
     with pytest.raises(grn.InputError, match=r"regulators is an option of grn\.infer"):
         grn.read_expression(DATA, regulators=GENES)
+
+
+def test_one_gene_as_text_is_told_from_a_missing_file_and_absent_ones_are_kept_as_notes():
+    with pytest.raises(grn.InputError, match=r"a list such as \['G5'\]"):
+        infer(regulators="G5")
+    assert "G999" in infer(regulators=["G5", "G999"]).notes[0]

@@ -82,6 +82,7 @@ def _sections(result: Result) -> dict[str, Any]:
     return {
         "result": result,
         "read": read,
+        "had_prior": "prior_trust" in result.chosen,
         "notes": list(dict.fromkeys([*remarks, *result.notes])),
         "version": __version__,
         "selected": len(selected),
