@@ -118,6 +118,8 @@ def _refine(kinetics: Kinetics, trials: _Trials, levels: Levels) -> Kinetics:
         (fit,) = trials.fit(kinetics)
         noise = learn_noise(fit["residuals"], levels)
         window = pushes.learn_window(fit["unregulated"], levels, noise, kinetics.half_life)
+        if (window, noise) == (kinetics.window, kinetics.noise):
+            break
         kinetics = replace(kinetics, window=window, noise=noise)
     return _choose_timing(kinetics, trials)
 

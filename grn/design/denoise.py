@@ -58,7 +58,8 @@ def has_twin(levels: Levels, genes: Ints, parents: Ints) -> Bools:
     """
     steps = np.ascontiguousarray(np.diff(levels.means, axis=0).T)
     steps /= np.linalg.norm(steps, axis=1, keepdims=True) + 1e-12
-    alike = [abs(np.einsum("ij,ij->i", steps[genes], steps[others])) for others in parents.T]
+    own = steps[genes]
+    alike = [abs(np.einsum("ij,ij->i", own, steps[others])) for others in parents.T]
     return ((np.transpose(alike) > TWIN_CORRELATION) & (parents != genes[:, None])).any(axis=1)
 
 
