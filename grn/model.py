@@ -25,6 +25,7 @@ class Design:
     levels: Levels
     lags: int
     kinetics: Kinetics | None  # None for the lagged design
+    threads: int = 1  # for building, while no round runs
 
     @property
     def hidden_share(self) -> float:
@@ -46,7 +47,7 @@ class Design:
     def build(self, paths: Paths, targets: Ints) -> Problems:
         if self.kinetics is None:
             return lagged.build(self.levels, paths, targets, self.lags)
-        return kinetic.build(self.levels, paths, targets, self.lags, self.kinetics)
+        return kinetic.build(self.levels, paths, targets, self.lags, self.kinetics, self.threads)
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def prepare(
     settings: Settings,
 ) -> Model:
     """Plan the design, then let a pilot fit by MC3 denoise the regulators and weigh the prior."""
-    regulators, design = knowledge.regulators, Design(levels, settings.lags, None)
+    regulators, design = knowledge.regulators, Design(levels, settings.lags, None, runner.jobs)
     by_mc3 = Settings(design=settings.design, lags=settings.lags, seed=settings.seed)
     if settings.design == "kinetic":
         paths = denoise(levels, regulators)

@@ -58,8 +58,15 @@ class _Trials:
         new = [choice for choice in dict.fromkeys(choices) if choice not in self.tried]
         work = len(self._probes.targets)
         self._runner.expect(len(new) * work)
-        results = self._runner.map(f"plan {len(self.tried)}", _try, self._probes, new, work=work)
-        self.tried.update(zip(new, results, strict=True))
+        # A lone trial of many probes would leave the other threads idle.
+        parts = np.array_split(self._probes.targets, 1 + (len(new) == 1 and work > PROBES[0]))
+        stage, tasks = f"plan {len(self.tried)}", product(new, parts)
+        results = list(self._runner.map(stage, _try, self._probes, tasks, work=work / len(parts)))
+        for number, choice in enumerate(new):
+            own = results[number * len(parts) : (number + 1) * len(parts)]
+            self.tried[choice] = {
+                name: np.concatenate([part[name] for part in own], axis=-1) for name in own[0]
+            }
         return [self.tried[choice] for choice in choices]
 
     def gains(self, base: Kinetics, *choices: Kinetics) -> list[float]:
@@ -177,9 +184,9 @@ def _neighbours(kinetics: Kinetics) -> list[Kinetics]:
     return [replace(kinetics, half_life=kinetics.half_life * factor) for factor in (0.5, 2)]
 
 
-def _try(probes: _Probes, kinetics: Kinetics) -> Arrays:
+def _try(probes: _Probes, task: tuple[Kinetics, Ints]) -> Arrays:
     """Fit the probes roughly. Every choice gets the same random numbers."""
-    levels, targets, settings = probes.levels, probes.targets, probes.settings
+    (kinetics, targets), levels, settings = task, probes.levels, probes.settings
     paths = probes.paths if kinetics.timing == LAGGED else as_measured(levels, probes.paths.genes)
     problems = kinetic.build(levels, paths, targets, settings.lags, kinetics)
     job = rounds.Job(

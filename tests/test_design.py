@@ -253,3 +253,12 @@ def test_a_series_that_lacks_its_first_times_keeps_the_common_window(last, delay
     clock = levels_for(values, clocks).clock
     falls = np.diff(pushes.columns(clock, 5.0, 1.0), axis=0) < -0.1
     assert sorted(clock.times[falls.argmax(axis=0)]) == [5 - delay, 5]
+
+
+def test_building_in_batches_and_on_threads_changes_no_column(uneven, monkeypatch):
+    genes, kinetics = np.arange(3), Kinetics(window=2.0)
+    whole = kinetic.build(uneven, denoise(uneven, genes), genes, 2, kinetics)
+    monkeypatch.setattr(kinetic, "BATCH", 2)
+    batched = kinetic.build(uneven, denoise(uneven, genes), genes, 2, kinetics, threads=2)
+    np.testing.assert_allclose(batched.gram.columns, whole.gram.columns, atol=1e-12)
+    np.testing.assert_allclose(batched.slopes, whole.slopes)

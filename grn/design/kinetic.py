@@ -5,6 +5,7 @@
 which filtering and whitening turn into an ordinary regression on a matrix that all targets share.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +27,7 @@ HALF_POINTS = (0.13, 0.27, 0.48, 0.78)  # of the Hill curves, as shares of the h
 MOST_DOUBLINGS = 8.0  # logged values with a wider range are not to base 2
 EFFECT_SCALE = 1.4  # the prior standard deviation of an effect, over that of the noise
 TEMPERATURE = 0.9
+BATCH = 128  # regulators whose columns are made together; few enough to stay in the cache
 
 
 @dataclass(frozen=True)
@@ -40,26 +42,43 @@ class Kinetics:
     sureness: float = 1.0  # the share of a sample that is news
 
 
-def build(levels: Levels, paths: Paths, targets: Ints, lags: int, kinetics: Kinetics) -> Problems:
-    clock = levels.clock
-    curves, slopes = response_curves(levels, paths, kinetics)
-    copies = [curves]
-    for _ in range(1, lags):
-        copies.append(clock.previous(copies[-1]))
-    drive = np.concatenate(copies, axis=2).reshape(len(curves), -1)
+def build(
+    levels: Levels, paths: Paths, targets: Ints, lags: int, kinetics: Kinetics, threads: int = 1
+) -> Problems:
+    clock, count, curves = levels.clock, len(paths.genes), 1 + len(HALF_POINTS)
     push = pushes.columns(clock, kinetics.window, kinetics.half_life)
-    follows = relax(drive, clock, kinetics.half_life, held=kinetics.timing == PREVIOUS)
-    predictors, observed = np.hstack([follows, push]), filled(levels, targets)
-    columns, log_determinant = decorrelate(predictors, levels, kinetics.noise)
+    edge = count * curves * lags
+    predictors = np.empty((len(push), edge + push.shape[1]))
+    columns, slopes = np.empty(predictors.shape[::-1]), np.empty((count, curves))
+
+    def fill(span: slice, values: Floats) -> float:
+        predictors[:, span] = values
+        columns[span], log_determinant = decorrelate(values, levels, kinetics.noise)
+        columns[span] *= np.sqrt(kinetics.sureness)
+        return log_determinant
+
+    def fill_regulators(first: int) -> None:
+        some = slice(first, min(first + BATCH, count))
+        shapes, slopes[some] = response_curves(levels, paths, kinetics, some)
+        copies = [shapes]
+        for _ in range(1, lags):
+            copies.append(clock.previous(copies[-1]))
+        drive = np.concatenate(copies, axis=2).reshape(len(shapes), -1)
+        follows = relax(drive, clock, kinetics.half_life, held=kinetics.timing == PREVIOUS)
+        fill(slice(first * curves * lags, some.stop * curves * lags), follows)
+
+    with ThreadPoolExecutor(threads) as pool:
+        each = pool.map if threads > 1 and count > BATCH else map
+        list(each(fill_regulators, range(0, count, BATCH)))
+    log_determinant, observed = fill(slice(edge, None), push), filled(levels, targets)
     responses = decorrelate(observed, levels, kinetics.noise)[0]
-    columns *= np.sqrt(kinetics.sureness)
     worth = TEMPERATURE * kinetics.sureness
     measured = (levels.counts[:, targets] > 0).sum(axis=0)
     return Problems(
         gram=Gram(columns, len(targets)),
         responses=responses * np.sqrt(kinetics.sureness),
-        regulators=len(paths.genes),
-        width=curves.shape[2] * lags,
+        regulators=count,
+        width=curves * lags,
         nuisance_log_odds=np.full(push.shape[1], pushes.LOG_ODDS),
         slopes=np.tile(slopes, lags),
         folds=clock.series,
@@ -73,21 +92,25 @@ def build(levels: Levels, paths: Paths, targets: Ints, lags: int, kinetics: Kine
     )
 
 
-def response_curves(levels: Levels, paths: Paths, kinetics: Kinetics) -> tuple[Floats, Floats]:
+def response_curves(
+    levels: Levels, paths: Paths, kinetics: Kinetics, some: slice = slice(None)
+) -> tuple[Floats, Floats]:
     """Points x regulators x curves: a line and cubic Hill curves. Also each curve's mean slope."""
+    # A gene that holds little but noise is a weak candidate, whatever its level.
+    weights = paths.clarity.clip(max=10)
+    scales = (EFFECT_SCALE * weights / weights.mean())[some]
+    paths = Paths(paths.values[:, some], paths.clarity[some], paths.genes[some])
     line = _arriving(paths.values, levels.clock, kinetics)
     share = _arriving(_share_of_highest(levels, paths), levels.clock, kinetics)
     share = share / share.max(axis=0)
     cubed = share * share * share
-    # A gene that holds little but noise is a weak candidate, whatever its level.
-    weights = paths.clarity.clip(max=10)
     curves = np.empty((1 + len(HALF_POINTS), *line.shape))
     curves[0] = line
     for curve, half_point in zip(curves[1:], HALF_POINTS, strict=True):
         np.divide(cubed, cubed + half_point**3, out=curve)
     curves -= curves.mean(axis=1, keepdims=True)
     spreads = np.sqrt(np.einsum("cpr,cpr->cr", curves, curves) / len(line)) + 1e-9
-    curves *= (EFFECT_SCALE * weights / weights.mean() / spreads)[:, None]
+    curves *= (scales / spreads)[:, None]
     slopes = np.einsum("cpr,pr->rc", curves, line / spreads[0]) / len(line)
     return curves.transpose(1, 2, 0), slopes
 
@@ -120,7 +143,7 @@ def decorrelate(values: Floats, levels: Levels, noise: Noise) -> tuple[Floats, f
 
 @kernel
 def _less(values: Floats, basal: Floats, levels: Floats) -> Floats:
-    """values.T - levels @ basal.T, in one pass over what may be the run's largest array."""
+    """values.T - levels @ basal.T, in one pass."""
     out = np.empty((values.shape[1], len(values)))
     for j in range(len(out)):
         for i in range(len(values)):
