@@ -24,14 +24,14 @@ OUTLYING = 8.0  # median absolute deviations, past which a probe's preference is
 # Half-lives, in median steps.
 SHORTEST, LONGEST = 0.25, 16.0  # about which the evidence is taken
 FASTEST = 0.22  # a shorter one leaves hardly a lag that the samples could show
-SLOW = 1.4
+SLOW = 1.4  # past this, the window and the noise are learned again under the longer half-life
 STRETCH = 0.7  # doublings
 # Log evidence, for each target.
 HALF_LIFE_PRIOR = 0.3  # lost at twice or half the usual half-life
 MARGIN = 1.5  # by which another timing must beat the lagged one
 NOISE_MARGIN = 0.02  # for each point too, by which other noise must beat the usual
 SCATTERED = 0.7  # the variance between the first points of the series, over that of all points
-STARTS = (1.0, 6.0, 36.0)
+STARTS = (1.0, 6.0, 36.0)  # the values of `Noise.start` that are tried
 NOISES = [
     Noise(*values)
     for values in product((0.3, 0.5, 0.7, 0.9), (0.03, 0.15, 0.3, 0.55, 0.85), STARTS)

@@ -142,13 +142,13 @@ def decorrelate(values: Floats, levels: Levels, noise: Noise) -> tuple[Floats, f
 
 
 @kernel
-def _less(values: Floats, basal: Floats, levels: Floats) -> Floats:
-    """values.T - levels @ basal.T, in one pass."""
+def _less(values: Floats, basal: Floats, heights: Floats) -> Floats:
+    """values.T - heights @ basal.T, in one pass."""
     out = np.empty((values.shape[1], len(values)))
     for j in range(len(out)):
         for i in range(len(values)):
             out[j, i] = values[i, j]
         for kind in range(basal.shape[1]):
             for i in range(len(values)):
-                out[j, i] -= levels[j, kind] * basal[i, kind]
+                out[j, i] -= heights[j, kind] * basal[i, kind]
     return out
