@@ -42,6 +42,7 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function so that it runs without the GIL and is cached on disk."""
     # Unless callees are inlined, a fresh kernel and its cached copy round differently.
     options = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy", "forceinline": True}
+    options["no_cfunc_wrapper"] = True  # none is passed as a value, and each costs compilation
     compiled = numba.njit(**options)(function)  # type: ignore[call-overload]
     compiled._cache = KernelCache(compiled)  # numba has no public way to give it another cache
     return compiled

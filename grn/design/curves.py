@@ -51,9 +51,11 @@ class ResponseCurves:
         linear = relax(bare.linear(values), grid, delay)
         bare = replace(bare, highest=linear.max(axis=0))
         curves = bare(relax(values, grid, delay), linear)
-        means = curves.mean(axis=0)
-        curves -= means
-        spreads = np.sqrt(np.einsum("prc,prc->rc", curves, curves) / len(curves)) + 1e-9
+        means = curves.mean(axis=0, dtype=float)
+        curves -= means.astype(curves.dtype)
+        spreads = (
+            np.sqrt(np.einsum("prc,prc->rc", curves, curves) / len(curves), dtype=float) + 1e-9
+        )
         # A gene that holds little but noise is a weak candidate, whatever its level.
         weights = trajectories.signal_to_noise.clip(max=10) ** constants.SIGNAL_POWER
         gains = constants.EFFECT_SCALE * (weights / weights.mean())[:, None] / spreads
@@ -67,19 +69,26 @@ class ResponseCurves:
 
     def __call__(self, levels: Floats, linear: Floats) -> Floats:
         """Points x regulators x curves, from the proteins' levels on both scales."""
-        curves = np.empty((*levels.shape, self.means.shape[1]))
-        cubes = np.array(constants.HALF_POINTS) ** 3
-        _fill(curves, levels, linear / self.highest, cubes, self.means, self.gains)
+        # Single precision is finer than any measurement, and halves the largest arrays of a run.
+        curves = np.empty((*levels.shape, self.means.shape[1]), np.float32)
+        levels, shares = np.ascontiguousarray(levels), np.divide(linear, self.highest, order="C")
+        cubes = tuple(point**3 for point in constants.HALF_POINTS)
+        _fill(curves, levels, shares, cubes, self.means, self.gains)
         return curves
 
 
 @kernel
 def _fill(
-    curves: Floats, levels: Floats, shares: Floats, cubes: Floats, means: Floats, gains: Floats
+    curves: Floats,
+    levels: Floats,
+    shares: Floats,
+    cubes: tuple[float, ...],
+    means: Floats,
+    gains: Floats,
 ) -> None:
     for i in range(len(levels)):
         for j in range(levels.shape[1]):
             cubed = shares[i, j] * shares[i, j] * shares[i, j]
             curves[i, j, 0] = (levels[i, j] - means[j, 0]) * gains[j, 0]
-            for k in range(1, curves.shape[2]):
+            for k in range(1, 1 + len(cubes)):
                 curves[i, j, k] = (cubed / (cubed + cubes[k - 1]) - means[j, k]) * gains[j, k]

@@ -39,7 +39,9 @@ def present_share(grid: TimeGrid, half_life: float) -> Floats:
 
 @kernel
 def _recur(values: Floats, kept: Floats, now: Floats, before: Floats) -> Floats:
-    out = values.copy()
+    out = np.empty(values.shape)
+    for j in range(values.shape[1]):
+        out[0, j] = values[0, j]
     for i in range(1, len(values)):
         for j in range(values.shape[1]):
             out[i, j] = (

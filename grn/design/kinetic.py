@@ -6,7 +6,7 @@ which filtering and whitening turn into an ordinary regression.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
@@ -106,7 +106,9 @@ class KineticDesign:
     def _inputs(self) -> tuple[Floats, Floats]:
         regulators = self.regulator_inputs(self.felt, self.kinetics.delay)
         stimuli, ends = self.stimuli.inputs(self.expression.grid)
-        return np.hstack([regulators, stimuli]), np.take(self.stimuli.log_odds, ends)
+        return np.hstack([regulators, stimuli], dtype=regulators.dtype), np.take(
+            self.stimuli.log_odds, ends
+        )
 
     def build(self, targets: Ints) -> Problems:
         grid, half_life = self.expression.grid, self.kinetics.half_lives[targets[0]]
@@ -118,20 +120,22 @@ class KineticDesign:
         spans = [slice(first, min(first + BATCH, edge)) for first in range(0, edge, BATCH)]
         for span in [*spans, slice(edge, inputs.shape[1])]:
             follows = relax(inputs[:, span], grid, half_life, stepwise=span.start == edge)
-            columns[span, : len(inputs)] = root * whiten(follows).T
+            np.multiply(whiten(follows).T, root, out=columns[span, : len(inputs)])
         responses[:, -1] = root * np.sqrt(self.points.scatter[targets] / noise.white)
         responses[:, : len(inputs)] = root * whiten(self.points.means.take(targets, 1)).T
 
-        reverse = grid.take(slice(None, None, -1))
-        ahead = held_back(self.trajectories.values[::-1], reverse, self.kinetics.dead_time)
-        ahead = relax(ahead, reverse, self.kinetics.delay)
-        backwards = np.zeros((len(self.trajectories.genes), rows))
-        backwards[:, : len(inputs)] = whiten(relax(ahead, reverse, half_life)[::-1]).T
+        @cache
+        def backwards() -> Floats:
+            reverse = grid.take(slice(None, None, -1))
+            ahead = held_back(self.trajectories.values[::-1], reverse, self.kinetics.dead_time)
+            ahead = relax(relax(ahead, reverse, self.kinetics.delay), reverse, half_life)
+            return np.pad(whiten(ahead[::-1]).T, ((0, 0), (0, rows - len(inputs))))
+
         return Problems(
             gram=Gram(columns, len(targets)),
             responses=responses,
-            regulators=len(backwards),
-            width=edge // len(backwards),
+            regulators=len(self.trajectories.genes),
+            width=edge // len(self.trajectories.genes),
             nuisance_log_odds=log_odds,
             slopes=np.tile(self.curves.slopes, self.lags),
             folds=np.resize(grid.series, rows),

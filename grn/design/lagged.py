@@ -71,7 +71,7 @@ class LaggedDesign:
             folds=grid.series[points],
             sample_sizes=np.maximum(measured - 1.0, 1.0),
             inputs=inputs,
-            backwards=standardise(following[points].T, axis=1),
+            backwards=lambda: standardise(following[points].T, axis=1),
             units=levels.std(axis=0) * self.expression.spread[targets],
             own_lags=self._past(self.points.means.take(targets, 1)),
             points=points,

@@ -1,5 +1,6 @@
 """What a design is, and what it makes: a regression for each target, on one shared matrix."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol, Self
 
@@ -23,7 +24,8 @@ class Problems:
     folds: Ints  # the series of each row
     sample_sizes: Floats  # for each target
     inputs: Floats  # points x columns: what each column feeds into a target
-    backwards: Floats  # regulators x rows: each one's first column, were time to run backwards
+    # Makes regulators x rows: each one's first column, were time to run backwards.
+    backwards: Callable[[], Floats]
     units: Floats  # for each target, the size of 1 in its response on the modelled scale
     scaled_prior: bool = False
     own_lags: Floats | None = None  # targets x width x rows, where a target's past predicts it

@@ -8,6 +8,8 @@ from itertools import repeat
 from numbers import Integral
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from grn.data_loaders.errors import InputError
 from grn.execution import checkpoint as checkpoints
 from grn.execution.blas import one_blas_thread
@@ -18,6 +20,7 @@ from grn.execution.workers import TaskFunction, Threads, Wait, Workers
 
 # Enough that one slow task leaves no worker idle, and few enough that results do not pile up.
 TASKS_AHEAD_PER_WORKER = 4
+REUSED_BYTES = 31 * 2**20
 
 
 class _Started(NamedTuple):
@@ -104,6 +107,9 @@ def open_runner(
             "and a cluster's workers set their own."
         )
     jobs = int(jobs or usable_cores())
+    # glibc gives freed arrays back to the system, which must clear them anew for the next block.
+    # Once it has freed one this large, it keeps the smaller ones (mallopt(3), M_MMAP_THRESHOLD).
+    np.empty(REUSED_BYTES, np.uint8)
     with ExitStack() as stack:
         stack.enter_context(one_blas_thread())
         workers: Workers

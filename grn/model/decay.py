@@ -75,7 +75,7 @@ def with_dead_time(design: KineticDesign, genes: Ints, fit: Fit, rows: Ints) -> 
 
 def _regulation(design: KineticDesign, courses: Floats, fit: Fit, rows: Ints) -> Floats:
     """Points x rows: the fitted inputs, were regulators to take these courses and act at once."""
-    slopes = np.zeros((len(rows), courses.shape[1], fit.coefficients.shape[2]))
+    slopes = np.zeros((len(rows), courses.shape[1], fit.coefficients.shape[2]), np.float32)
     slopes[np.arange(len(rows))[:, None], fit.indices[rows]] = fit.coefficients[rows]
     return design.regulator_inputs(courses, 0) @ slopes.reshape(len(rows), -1).T
 

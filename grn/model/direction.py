@@ -17,7 +17,7 @@ def lead_scores(
     distinct, which = np.unique(regulators, return_inverse=True)
     rows = problems.gram.columns.shape[1]
     columns = problems.gram.columns[: problems.edge_columns].reshape(-1, problems.width, rows)
-    both = np.stack([columns[distinct, 0], problems.backwards[distinct]], axis=1)
+    both = np.stack([columns[distinct, 0], problems.backwards()[distinct]], axis=1)
     both /= np.linalg.norm(both, axis=2, keepdims=True) + 1e-12
     with_residuals = (
         residuals @ np.concatenate([both, columns[distinct]], axis=1).reshape(-1, rows).T

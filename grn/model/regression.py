@@ -90,21 +90,24 @@ def solve(job: Job, task: Task) -> Arrays:
     method = import_module(f"grn.selection.{METHODS[job.settings.method].module}")
     solution: Solution = method.solve(block, job.settings)
 
-    edges, shared, count = problems.edge_columns, problems.inputs.shape[1], problems.regulators
+    edges, inputs, count = problems.edge_columns, problems.inputs, problems.regulators
+    shared = inputs.shape[1]
     allowed, coefficients = log_odds > -np.inf, solution.coefficients
     score = np.where(allowed, solution.score[:, :count], -1)
     indices = np.argpartition(score, -min(job.kept, count), axis=1)[:, -job.kept :]
     at = np.arange(len(score))[:, None], np.sort(indices, axis=1)
-    stimulated = coefficients[:, edges:shared] @ problems.inputs[:, edges:].T
+    stimulated = coefficients[:, edges:shared] @ inputs[:, edges:].T
     if problems.points is not None:  # the own lags
         stimulated[:, problems.points] += coefficients[:, shared:] @ block.gram.columns[shared:]
+    points = slice(None if job.edge_prior.decoy_genes is None else 0)  # no course beside decoys
+    regulated = coefficients[:, :edges].astype(inputs.dtype) @ inputs[points, :edges].T
     by_term = coefficients[:, :edges].reshape(len(score), count, problems.width)
     fit = Fit(
         indices=at[1].astype(np.int32),
         score=score[at],
         support=solution.support[at] * allowed[at],
         coefficients=by_term[at].astype(np.float32),
-        regulated=coefficients[:, :edges] @ problems.inputs[:, :edges].T,
+        regulated=regulated.astype(float),
         stimulated=stimulated,
         stimulus_support=solution.support[:, count : count + shared - edges].astype(np.float32),
         state=solution.state,

@@ -7,14 +7,16 @@ import numpy as np
 from grn import constants
 from grn.arrays import Ints
 from grn.design.expression import Expression
-from grn.design.kinetic import Kinetics
+from grn.design.kinetic import KineticDesign, Kinetics
 from grn.design.noise import Noise
+from grn.execution.checkpoint import Arrays
 from grn.execution.runner import Runner
 from grn.model import decay, noise, stimuli
 from grn.model.denoising import as_measured, denoised
 from grn.model.edge_prior import EdgePrior
+from grn.model.fit import Fit
 from grn.model.model import Model
-from grn.model.regression import Job, regress
+from grn.model.regression import Job, Task, solve
 from grn.model.unwanted import Unwanted, only_named_batches, update_unwanted
 from grn.model.update import with_genes_judged
 from grn.settings import Settings
@@ -58,17 +60,26 @@ def with_kinetics(runner: Runner, model: Model, settings: Settings) -> Model:
 
 def _with_first_half_life(runner: Runner, model: Model, settings: Settings) -> Model:
     """A fit holds on to the kinetics that it was made under, so the loop starts from the best."""
-    design, trials = model.kinetic_design, []
-    some = model.surveyed(constants.TRIAL_GENES)
+    design, some = model.kinetic_design, model.surveyed(constants.TRIAL_GENES)
     runner.expect(len(constants.FIRST_HALF_LIVES) * len(some))
-    for half_life in constants.FIRST_HALF_LIVES:
-        trial = replace(design, kinetics=design.kinetics.with_half_life(half_life))
-        fit = regress(
-            runner, Job(f"half-life {half_life}", trial, model.edge_prior, some, settings)
-        )
-        trials.append(decay.shared_kinetics(trial, some, fit, np.arange(len(some))))
+    job = Job("half-life", design, model.edge_prior, some, settings)
+    trials = list(runner.map(job.stage, _try, job, constants.FIRST_HALF_LIVES, work=len(some)))
     # Trials that are nearly as good share the say, so that no trifle decides between them.
-    evidence = np.array([evidence for _, evidence in trials]) / len(some)
-    logs = np.log([(kinetics.half_life, kinetics.delay) for kinetics, _ in trials])
+    evidence = np.concatenate([trial["evidence"] for trial in trials]) / len(some)
+    logs = np.log([trial["lags"] for trial in trials])
     half_life, delay = np.exp(np.average(logs, 0, np.exp(evidence - evidence.max())))
     return replace(model, kinetics=replace(design.kinetics, half_life=half_life, delay=delay))
+
+
+def _try(job: Job, half_life: float) -> Arrays:
+    """Fit under one half-life. Return the half-life and delay that follow, and their evidence."""
+    assert isinstance(job.design, KineticDesign)
+    design = replace(job.design, kinetics=job.design.kinetics.with_half_life(half_life))
+    trial = Job(f"{job.stage} {half_life}", design, job.edge_prior, job.targets, job.settings)
+    rows = np.arange(len(job.targets))
+    fit = Fit.joined([solve(trial, Task(design.classes[0], 0, len(rows), None))], rows)
+    kinetics, evidence = decay.shared_kinetics(design, job.targets, fit, rows)
+    return {
+        "lags": np.array([kinetics.half_life, kinetics.delay]),
+        "evidence": np.array([evidence]),
+    }

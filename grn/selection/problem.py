@@ -64,7 +64,7 @@ class Gram:
         """The columns and `matrix` in single precision, for a method that asks for few rows."""
         # With few samples, a row is computed again faster than it is fetched from memory.
         samples = self.columns.shape[1]
-        paying = int(10 * self.targets * samples / (samples + 400))
+        paying = int(20 * self.targets * samples / (samples + 400))
         return self._in_precision(np.float32, max(paying, CACHED_COLUMNS))
 
     def _in_precision(self, dtype: type, most_columns: int) -> tuple[Floats, Floats]:

@@ -16,7 +16,7 @@ def test_the_lead_is_williams_test_on_the_residual_with_the_edge_put_back():
     for (target, slot), regulator in np.ndenumerate(regulators):
         own = problems.gram.columns.reshape(4, problems.width, 30)[regulator]
         response = residuals[target] + coefficients[target, slot] @ own
-        three = np.array([response, own[0], problems.backwards[regulator]])
+        three = np.array([response, own[0], problems.backwards()[regulator]])
         three *= (np.sign(three @ response) / np.linalg.norm(three, axis=1))[:, None]
         r = three @ three.T
         variance = 2 * np.linalg.det(r) + ((r[0, 1] + r[0, 2]) / 2) ** 2 * (1 - r[1, 2]) ** 3

@@ -1,6 +1,6 @@
 """The compiled steps of MC3, for one target at a time. `solver.py` states the model."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -13,6 +13,7 @@ FURTHER_COLUMN = -4.0  # log odds of one more column of a term that is already a
 SMALLEST_PIVOT = 1e-6  # rounding can take a pivot to 0 or below
 LANES = 64  # working sets are padded to a multiple, so that no loop has a scalar tail
 NEVER = -1e30
+NONE = cast(int, np.int64(0))  # for a plain 0, numba would compile every callee once more
 
 f32 = np.float32
 
@@ -77,9 +78,11 @@ def _entry_odds(
 ) -> tuple[float, float]:
     """Fill in each column's odds of entering, over exp(peak). Return that peak and their sum."""
     half, factor = f32(samples / 2), f32(1 / rss)
-    for j in range(len(odds)):
+    for j in range(len(odds)):  # in two loops, whose shorter steps the processor overlaps
         pivot = max(pivots[j], f32(SMALLEST_PIVOT))
-        left = max(f32(1) - products[j] * products[j] * factor / pivot, f32(1e-7))
+        odds[j] = max(f32(1) - products[j] * products[j] * factor / pivot, f32(1e-7))
+    for j in range(len(odds)):
+        pivot, left = max(pivots[j], f32(SMALLEST_PIVOT)), odds[j]
         odds[j] = prior[j] - f32(0.5) * _log(pivot) - half * _log(left)
     highest = np.int32(0)
     for j in range(len(odds)):  # positive floats order as their bits do, and integers vectorise
@@ -199,7 +202,7 @@ def screen(problem: Regression, active: Ints, rows: Floats, at: Ints, slopes: Fl
     `slopes` gets the coefficient that it would then have.
     """
     count, terms = len(problem.diagonal), len(problem.log_odds)
-    model, work, size, rss = _empty_model(problem), np.empty(count, f32), 0, problem.total
+    model, work, size, rss = _empty_model(problem), np.empty(count, f32), NONE, problem.total
     prior, odds, chance = np.empty(count, f32), np.empty(count, f32), np.zeros(count, f32)
     for term in range(terms):
         each = _term_prior(problem, term, False)
@@ -343,7 +346,7 @@ def walk(
     prior, is_new = np.full(count, NEVER, f32), np.ones(count, f32)
     for j in range(len(columns)):
         prior[j] = _term_prior(problem, term_of[j], False)
-    size = present = crowded = given = 0
+    size = present = crowded = given = NONE
     while given < MOST_ACTIVE and state[given] >= 0:
         given += 1
     rss, log_weight, time, mean = problem.total, 0.0, 0.0, 0.0

@@ -19,7 +19,7 @@ from grn.selection.terms import contributions
 from grn.settings import Settings
 
 STEPS = 600
-SHORT_CHAINS = ((20, 80),)  # sweeps to discard and to keep
+SHORT_CHAIN = 20, 80  # sweeps to discard and to keep
 TOLERANCE = 0.06  # the largest Monte Carlo error of an importance, for a short chain to stand
 RECHECKS = 2
 BATCHES = 20  # of consecutive sweeps, whose means give the Monte Carlo error
@@ -95,7 +95,7 @@ def _chain_lengths(block: Block, settings: Settings) -> list[tuple[int, int]]:
     """On the kinetic design a short chain comes first, unless the user has set the length."""
     whole = chain_length(settings)
     by_default = settings.steps is None and settings.burn_in is None
-    return [*SHORT_CHAINS, whole] if block.scaled_prior and by_default else [whole]
+    return [SHORT_CHAIN, whole] if block.scaled_prior and by_default else [whole]
 
 
 def start(problem: Regression, guess: Floats | float = 0.0) -> State:
