@@ -24,10 +24,12 @@ TEMPERATURE = 0.9  # the power of the likelihood, for what the model leaves out
 # Kinetics.
 USUAL_HALF_LIFE = 0.7  # of a transcript: the centre of its prior
 USUAL_DELAY = 0.7  # the same for the half-life of a protein, over that of a transcript
-FIRST_HALF_LIVES = (0.3, 0.7, 1.6, 3.7)  # that are tried before the loop
+FIRST_HALF_LIVES = (0.3, 0.7, 1.6, 3.7, 0.15)  # that are tried before the loop
+FIRST_DEAD_TIMES = (0.0, 0.0, 0.0, 0.0, 1.0)  # with each of those
 # A gene that shares a target's regulator fits it with too short a lag, and lowers the estimates.
-LAG_CORRECTION = 1.3
+LAG_CORRECTION = 1.35
 DEAD_TIME_COST = 1.0  # log evidence of each gene, for one step: a fit confirms any that it is given
+HEAD_START = 0.035  # added for each point before the loop: a dead time needs no forecast
 NOISE_HALF_LIFE = 1.6  # of the biological noise, at the least, over that of a transcript
 INSTANT = 0.3  # the lag at which half of a regulator's white noise is taken to act
 HALF_LIFE_SCATTER = 0.5  # of its logarithm between genes, while the typical one is sought
@@ -85,7 +87,7 @@ FALSE_PER_DISPLACED = 2.0
 PER_DECOY = (3.0, 5.0)
 OUSTED = 0.4  # an edge that loses this much probability is no better than a decoy, and counts
 DIRECTION_SLACK = 0.015  # the difference in correlation that a slightly wrong model may make
-DIRECTION_Z = 2.6  # by which the forward direction must fit better than the reverse
+DIRECTION_Z = 2.8  # by which the forward direction must fit better than the reverse
 
 # Learning from a prior network.
 LEAST_STRENGTH = 0.05  # of an edge that counts as known

@@ -46,7 +46,7 @@ BASELINES: dict[str, Callable[[Case], pd.DataFrame]] = {
 
 
 def as_edges(scores: pd.DataFrame) -> pd.DataFrame:
-    edges = scores.rename_axis("regulator").reset_index()
+    edges = scores.copy().rename_axis("regulator").reset_index()
     edges = edges.melt("regulator", var_name="target", value_name="score")
     return edges[edges.regulator != edges.target]
 

@@ -18,7 +18,7 @@ from grn.model.noise import evidence_of
 DOUBLINGS = np.linspace(-2, 2, 7)  # about the last half-life, at which the evidence is taken
 DELAYS = np.array([0.12, 0.3, 0.6, 1.0, 1.6])  # over the last half-life
 SHORTEST, LONGEST = 0.03, 30.0
-DEAD_TIMES = (0.0, 0.5, 1.0)
+DEAD_TIMES = (0.0, 1.0)
 SMOOTH_SHARES = (1.0, 0.6, 0.3)  # of the last half-life and delay, that are tried with each
 
 

@@ -25,6 +25,7 @@ class EdgePrior:
     groups: Ints | None = None  # the user's group of each regulator, numbered from 0
     baseline: float  # the log odds of an edge of which nothing is known
     responding: Floats  # for each gene, the log of its chance of responding, over the best gene's
+    clarity: Floats  # likewise for the share of its variance that is no noise
     first_probe: Ints  # for each gene, the gene that it is a further probe of, or itself
     knocked: Ints  # the regulators that were knocked out or down
     knockout_odds: Floats  # genes x knocked
@@ -56,7 +57,9 @@ class EdgePrior:
 
     def log_odds(self, targets: Ints) -> Floats:
         """Targets x the regulators and any decoys, which inherit their odds; -inf excludes."""
-        odds = self.baseline + self.responding[targets, None] + self.responding[self.regulators]
+        # No fit can speak against a regulator that hardly moves, so its prior must.
+        regulating = (self.responding + self.clarity)[self.regulators]
+        odds = self.baseline + self.responding[targets, None] + regulating
         if self.hubs is not None:
             odds += self.hubs.log_odds(targets, self.baseline)
         self.network.add_log_odds(odds, targets)
@@ -90,6 +93,7 @@ def edge_prior_of(expression: Expression, candidates: Candidates) -> EdgePrior:
         groups=_group_numbers(candidates, expression.genes[regulators]),
         baseline=float(np.log(expected / (choice - expected))),
         responding=np.zeros(count),
+        clarity=np.zeros(count),
         first_probe=np.arange(count),
         knocked=index_of[knocked],
         knockout_odds=knockout_log_odds(expression, knocked),

@@ -55,31 +55,34 @@ def with_kinetics(runner: Runner, model: Model, settings: Settings) -> Model:
         return model
     some = points.means.take(model.surveyed(constants.SURVEYED_GENES), 1)
     model = replace(model, stimuli=stimuli.learn_window(model.kinetic_design, some))
-    return _with_first_half_life(runner, model, settings)
+    return _with_first_lags(runner, model, settings)
 
 
-def _with_first_half_life(runner: Runner, model: Model, settings: Settings) -> Model:
+def _with_first_lags(runner: Runner, model: Model, settings: Settings) -> Model:
     """A fit holds on to the kinetics that it was made under, so the loop starts from the best."""
     design, some = model.kinetic_design, model.surveyed(constants.TRIAL_GENES)
-    runner.expect(len(constants.FIRST_HALF_LIVES) * len(some))
+    lags = list(zip(constants.FIRST_HALF_LIVES, constants.FIRST_DEAD_TIMES, strict=True))
+    runner.expect(len(lags) * len(some))
     job = Job("half-life", design, model.edge_prior, some, settings)
-    trials = list(runner.map(job.stage, _try, job, constants.FIRST_HALF_LIVES, work=len(some)))
-    # Trials that are nearly as good share the say, so that no trifle decides between them.
+    trials = list(runner.map(job.stage, _try, job, lags, work=len(some)))
+    dead_times = np.array(constants.FIRST_DEAD_TIMES)
     evidence = np.concatenate([trial["evidence"] for trial in trials]) / len(some)
-    logs = np.log([trial["lags"] for trial in trials])
-    half_life, delay = np.exp(np.average(logs, 0, np.exp(evidence - evidence.max())))
-    return replace(model, kinetics=replace(design.kinetics, half_life=half_life, delay=delay))
+    evidence -= dead_times * (constants.DEAD_TIME_COST + constants.HEAD_START * len(design.felt))
+    dead_time = constants.FIRST_DEAD_TIMES[evidence.argmax()]
+    # Trials that are nearly as good share the say, so that no trifle decides between them.
+    weights = np.exp(evidence - evidence.max()) * (dead_times == dead_time)
+    half_life, delay = np.exp(np.average(np.log([trial["lags"] for trial in trials]), 0, weights))
+    kinetics = replace(design.kinetics, half_life=half_life, delay=delay, dead_time=dead_time)
+    return replace(model, kinetics=kinetics)
 
 
-def _try(job: Job, half_life: float) -> Arrays:
-    """Fit under one half-life. Return the half-life and delay that follow, and their evidence."""
+def _try(job: Job, lags: tuple[float, float]) -> Arrays:
+    """Fit under a half-life and a dead time. Return the lags that follow, and their evidence."""
     assert isinstance(job.design, KineticDesign)
-    design = replace(job.design, kinetics=job.design.kinetics.with_half_life(half_life))
+    half_life, dead_time = lags
+    tried = replace(job.design.kinetics.with_half_life(half_life), dead_time=dead_time)
+    design, rows = replace(job.design, kinetics=tried), np.arange(len(job.targets))
     trial = Job(f"{job.stage} {half_life}", design, job.edge_prior, job.targets, job.settings)
-    rows = np.arange(len(job.targets))
     fit = Fit.joined([solve(trial, Task(design.classes[0], 0, len(rows), None))], rows)
-    kinetics, evidence = decay.shared_kinetics(design, job.targets, fit, rows)
-    return {
-        "lags": np.array([kinetics.half_life, kinetics.delay]),
-        "evidence": np.array([evidence]),
-    }
+    found, evidence = decay.shared_kinetics(design, job.targets, fit, rows)
+    return {"lags": np.array([found.half_life, found.delay]), "evidence": np.array([evidence])}

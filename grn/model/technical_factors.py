@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grn import constants
-from grn.arrays import Floats
+from grn.arrays import Floats, standardise
 from grn.design.expression import Expression
 from grn.model.factors import components
 
@@ -45,7 +45,39 @@ def technical_factors(expression: Expression, residuals: Floats, weights: Floats
     jumps, turn = np.linalg.eigh(
         sphere.T @ (steps.T * pairs @ steps) @ sphere / (2 * pairs.sum() + 1e-9)
     )
-    technical = np.exp(-(((1 - jumps).clip(0) / constants.LASTING) ** 4))
+    technical = _technical((1 - jumps).clip(0))
     loadings = np.linalg.pinv(sphere @ turn) * shares @ directions.T * spreads
-    kept = technical > 0.01
-    return Factors((scores @ sphere @ turn * technical)[:, kept], loadings[kept])
+    scores = scores @ sphere @ turn
+    later = np.flatnonzero(pairs * grid.gaps[1:].clip(max=1)) + 1
+    unforeseen = _unforeseen(scores[timed[later]], residuals[timed[later - 1]])
+    shrinking = unforeseen * technical
+    kept = np.linalg.norm(shrinking, axis=0) > 0.01
+    return Factors(scores @ shrinking[:, kept], loadings[kept])
+
+
+def _unforeseen(scores: Floats, earlier: Floats) -> Floats:
+    """Factors x factors: takes from the scores what some gene's earlier samples predict.
+
+    The targets of a regulator that jumps between samples jump together, but it jumped first.
+    """
+    count, factors = scores.shape
+    kept = np.eye(factors)
+    # The squared multiple correlation that the luckiest gene seldom passes, by Laurent and
+    # Massart's bound on a chi-square.
+    luck = np.log(20 * earlier.shape[1])
+    by_chance = (factors + 2 * np.sqrt(factors * luck) + 2 * luck) / max(count, 1)
+    if by_chance >= 1:
+        return kept
+    correlations = standardise(scores, axis=0).T @ standardise(earlier, axis=0) / count
+    for _ in range(factors):
+        best = correlations[:, np.argmax((correlations**2).sum(axis=0))]
+        square = best @ best + 1e-12
+        along = np.outer(best, best) / square
+        kept -= along * (1 - _technical(np.sqrt(max(square - by_chance, 0) / (1 - by_chance))))
+        correlations = correlations - along @ correlations
+    return kept
+
+
+def _technical(correlation: Floats) -> Floats:
+    """The share of a factor that is technical, from its correlation with the sample before."""
+    return np.exp(-((correlation / constants.LASTING) ** 4))

@@ -113,5 +113,6 @@ def with_genes_judged(model: Model) -> Model:
     knocked = prior.regulators[prior.knocked]
     first_probe[knocked] = knocked  # its knockout tells it apart
     chances[knocked] = signal[knocked] = 1  # and moves it, whatever it does by itself
-    prior = replace(prior, first_probe=first_probe, responding=np.log(chances / chances.max()))
+    responding, clarity = (np.log(each / each.max()) for each in (chances, signal.clip(0.01)))
+    prior = replace(prior, first_probe=first_probe, responding=responding, clarity=clarity)
     return replace(model, edge_prior=prior, responding=chances, signal=signal)

@@ -1,12 +1,15 @@
 """What a run learns from the data: timing, decay, and how far to trust other evidence."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from made_data import DRIVEN, LISTED, driven, pairs, trailing
 from scipy.stats import spearmanr
 
 import grn
 from grn.simulation import _Network
+
+TARGETS = [f"T{number}" for number in range(15)]
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +33,18 @@ def test_slower_targets_get_a_longer_half_life():
     assert 2.5 * fast.chosen["half_life"] < slow.chosen["half_life"]
     assert pairs(fast.edges[:15]) == pairs(slow.edges[:15]) == DRIVEN
     assert slow.edges[:15].direction_known.all()
+
+
+def test_targets_that_answer_the_last_sample_get_a_dead_time_of_one_step():
+    rng = np.random.default_rng(0)
+    levels = rng.normal(size=(8, 20, 20))  # series x times x genes, the first five regulating
+    levels[:, 1:, 5:] = 0.5 * levels[:, 1:, 5:] + np.repeat(levels[:, :-1, :5], 3, axis=2)
+    table = pd.DataFrame(8 + levels.reshape(160, 20), columns=[*LISTED, *TARGETS])
+    table = table.assign(series=np.repeat(np.arange(8), 20), time=np.tile(10 * np.arange(20), 8))
+    network = grn.infer(table, scale="log")
+    assert network.chosen["dead_time"] == 10
+    assert network.chosen["removed_variance"] < 0.05  # a regulon is no technical factor
+    assert pairs(network.edges[:15]) == DRIVEN
 
 
 def test_a_small_network_gives_each_target_its_own_half_life():

@@ -102,3 +102,15 @@ def test_logistic_path_is_optimal(l1_ratio, separable):
     path = grid_path(Gram(X.T, 1), labels, weights, binary=True, l1_ratio=l1_ratio)
     assert len(path.sizes) > 20
     assert_optimal(path, X, labels, weights, expit, l1_ratio, atol=2e-5)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_path_that_ends_once_hopeless_is_the_start_of_the_whole_one_and_holds_its_best_fit(seed):
+    X, y = sparse_problem(200, 60, seed=seed)
+    short, whole = trace(X, y, hopeless=15), trace(X, y)
+    pieces = len(short.floors)
+    assert pieces < len(whole.floors) / 2
+    np.testing.assert_allclose(short.knots[:pieces], whole.knots[:pieces])
+    fits = whole.coefficients_at(whole.knots[1:])
+    bics = 200 * np.log(((y - fits @ X.T) ** 2).sum(axis=1)) + np.log(200) * whole.sizes
+    assert bics.argmin() < pieces
