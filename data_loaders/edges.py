@@ -156,15 +156,15 @@ def _complete(grid: Grid, index: int) -> NDArray[np.float64]:
 def _further_column(grid: Grid, index: int, name: str) -> Any:
     if name not in (*_TEXT_COLUMNS, *_FLAG_COLUMNS) and grid.holds_numbers(index):
         return grid.numbers([index])[:, 0]
-    cells = pd.Series(grid.column(index), dtype=str)
+    cells = grid.column(index)
     if name not in _FLAG_COLUMNS:
-        return cells
+        return pd.Series(cells, dtype=str)
     truths = {**_TRUTHS, "1": True, "0": False}
-    flags = cells.map({cell: truths.get(cell.lower()) for cell in cells.unique()})
-    if flags.isna().any():
-        row = int(flags.isna().argmax())
+    flags = list(map({cell: truths.get(cell.lower()) for cell in set(cells)}.get, cells))
+    if None in flags:
+        row = flags.index(None)
         raise InputError(f"{grid.where(row + 1)}: {name} is {cells[row]!r}; write true or false.")
-    return flags.astype(bool)
+    return np.array(flags, bool)
 
 
 def weighted_pairs(

@@ -48,6 +48,11 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     return compiled
 
 
+def pasted[Function: Callable[..., Any]](function: Function) -> Function:
+    """Mark a long part of one kernel. Compiled apart, its callees would be optimised once more."""
+    return numba.njit(inline="always")(function)  # type: ignore[return-value]
+
+
 def spread_over(values: Ints, count: int) -> Ints:
     """At most so many of the values, evenly spaced."""
     return values[np.linspace(0, len(values) - 1, min(count, len(values))).astype(int)]

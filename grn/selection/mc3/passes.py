@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grn.arrays import Bools, Floats, Ints, kernel
+from grn.arrays import Bools, Floats, Ints, kernel, pasted
 from grn.selection.mc3.kernels import (
     MOST_ACTIVE,
     Regression,
@@ -114,7 +114,7 @@ def credible_sets(weights: Floats, states: Ints, chances: Floats) -> tuple[Ints,
     return sets, coverages
 
 
-@kernel
+@pasted
 def _sample(
     shared: Shared,
     problem: Regression,
