@@ -53,6 +53,9 @@ CASES = {
     "command/bsubtilis/pseudo-lasso": Case("bsubtilis", f"{LISTED} --method pseudo-lasso"),
     "command/bsubtilis/targets": Case("bsubtilis", f"{LISTED} --targets {{regulators}}"),
     "command/tcells": Case("tcells", f"{INFER} --samples {{samples}} --prior {{collectri}}"),
+    "command/tcells/listed": Case(
+        "tcells", f"{LISTED} --samples {{samples}} --prior {{collectri}}"
+    ),
     "command/first": Case("100", INFER, cold=True),
     "command/paper": Case(
         "100", f"{INFER} --method l1mc3 --design lagged -o {{output}}.graphml --gold {{gold}}"
@@ -111,6 +114,7 @@ COMPARISONS = (
     Comparison("sketch", "method/500/pseudo-lasso/kinetic/command", "at least 2, goal 8"),
     Comparison("grnboost2", "command/bsubtilis/pseudo-lasso", "at least 3, goal 10"),
     Comparison(RELEASED, "command/tcells", "at least 3, goal 10"),
+    Comparison(RELEASED, "command/tcells/listed", "at least 3, goal 10"),
     Comparison(RELEASED, "command/first", "at least 1, goal 4"),
     Comparison("dyngenie3", "command/100", "at least 40, goal 100"),
     Comparison("glmnet", "api/paper", "at least 5, goal 10"),
