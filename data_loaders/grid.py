@@ -188,7 +188,7 @@ class Grid:
         return list(map(cache(unprotect) if cells.dtype == TEXT else as_text, cells.tolist()))
 
     def _floats(self, block: NDArray[Any]) -> NDArray[np.float64]:
-        """`number` of each cell, by Python's exact conversion wherever that agrees with it."""
+        """`number` of each cell, by NumPy's exact conversion wherever that agrees with it."""
         if block.dtype == TEXT:
             block[(block == "") | (block == "NA")] = "nan"
             foreign = "_" if self.decimal == "." else "_."  # which Python would take, wrongly
@@ -198,8 +198,7 @@ class Grid:
             quick, tried = set(map(type, block.ravel())) <= {float, int}, block
         if quick:
             with suppress(ValueError, OverflowError), np.errstate(over="ignore"):
-                floats = map(float, tried.ravel().tolist())  # twice as fast as `astype`
-                return np.fromiter(floats, float, tried.size).reshape(tried.shape)
+                return tried.astype(float)
         slow = [self.number(as_text(cell)) for cell in block.ravel().tolist()]
         return np.array(slow).reshape(block.shape)
 

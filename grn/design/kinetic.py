@@ -106,9 +106,8 @@ class KineticDesign:
     def _inputs(self) -> tuple[Floats, Floats]:
         regulators = self.regulator_inputs(self.felt, self.kinetics.delay)
         stimuli, ends = self.stimuli.inputs(self.expression.grid)
-        return np.hstack([regulators, stimuli], dtype=regulators.dtype), np.take(
-            self.stimuli.log_odds, ends
-        )
+        inputs = np.hstack([regulators, stimuli], dtype=regulators.dtype)
+        return inputs, np.take(self.stimuli.log_odds, ends)
 
     def build(self, targets: Ints) -> Problems:
         grid, half_life = self.expression.grid, self.kinetics.half_lives[targets[0]]
@@ -120,7 +119,7 @@ class KineticDesign:
         spans = [slice(first, min(first + BATCH, edge)) for first in range(0, edge, BATCH)]
         for span in [*spans, slice(edge, inputs.shape[1])]:
             follows = relax(inputs[:, span], grid, half_life, stepwise=span.start == edge)
-            np.multiply(whiten(follows).T, root, out=columns[span, : len(inputs)])
+            columns[span, : len(inputs)] = root * whiten(follows).T
         responses[:, -1] = root * np.sqrt(self.points.scatter[targets] / noise.white)
         responses[:, : len(inputs)] = root * whiten(self.points.means.take(targets, 1)).T
 

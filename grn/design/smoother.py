@@ -24,6 +24,7 @@ class Smoothed(NamedTuple):
 def smooth(points: Points, grid: TimeGrid, smoothers: list[Noise] = SMOOTHERS) -> Smoothed:
     """Give each column the smoother of highest likelihood. A weight of 0 marks a missing value."""
     values = np.ascontiguousarray(points.means)
+    # Always a copy: for a read-only view, numba would compile the kernels once more.
     weights = np.broadcast_to(points.weights, values.shape).copy()
     size = weights.clip(max=1).sum(axis=0) + points.repeats + 1e-9
     scales, deviances = np.empty((2, len(smoothers), values.shape[1]))

@@ -20,7 +20,7 @@ from grn.execution.workers import TaskFunction, Threads, Wait, Workers
 
 # Enough that one slow task leaves no worker idle, and few enough that results do not pile up.
 TASKS_AHEAD_PER_WORKER = 4
-REUSED_BYTES = 31 * 2**20
+REUSED_BYTES = 31 * 2**20  # glibc learns nothing from a block of over 32 MiB
 
 
 class _Started(NamedTuple):

@@ -19,7 +19,7 @@ class Fit:
     support: Floats  # how surely the data say that the target uses it
     coefficients: Floats  # targets x edges x the columns of a regulator
     # Its fitted inputs at each point, before the kinetics.
-    regulated: Floats
+    regulated: Floats  # with no points beside decoys, where only the scores are read
     stimulated: Floats
     stimulus_support: Floats  # for each nuisance term
     state: Ints | None = None  # from which the next round goes on

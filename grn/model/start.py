@@ -67,7 +67,8 @@ def _with_first_lags(runner: Runner, model: Model, settings: Settings) -> Model:
     trials = list(runner.map(job.stage, _try, job, lags, work=len(some)))
     dead_times = np.array(constants.FIRST_DEAD_TIMES)
     evidence = np.concatenate([trial["evidence"] for trial in trials]) / len(some)
-    evidence -= dead_times * (constants.DEAD_TIME_COST + constants.HEAD_START * len(design.felt))
+    cost = constants.DEAD_TIME_COST + constants.HEAD_START * len(model.points.means)
+    evidence -= dead_times * cost
     dead_time = constants.FIRST_DEAD_TIMES[evidence.argmax()]
     # Trials that are nearly as good share the say, so that no trifle decides between them.
     weights = np.exp(evidence - evidence.max()) * (dead_times == dead_time)

@@ -62,8 +62,8 @@ def _unforeseen(scores: Floats, earlier: Floats) -> Floats:
     """
     count, factors = scores.shape
     kept = np.eye(factors)
-    # The squared multiple correlation that the luckiest gene seldom passes, by Laurent and
-    # Massart's bound on a chi-square.
+    # The squared multiple correlation that the luckiest gene seldom passes, by a tail bound on
+    # the chi-square.
     luck = np.log(20 * earlier.shape[1])
     by_chance = (factors + 2 * np.sqrt(factors * luck) + 2 * luck) / max(count, 1)
     if by_chance >= 1:
